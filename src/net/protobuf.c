@@ -1,6 +1,11 @@
 #include "net/protobuf.h"
 
 static inline bool read_varint(PbSlice *rest, uint64_t *ret_value) {
+    if (G_LIKELY(rest->length && *rest->at < 0x80)) {
+        *ret_value = *rest->at++;
+        rest->length--;
+        return true;
+    }
     uint64_t value = 0;
     for (size_t i = 0; i < MIN(rest->length, 10); i++) {
         value |= (uint64_t)(rest->at[i] & 0x7f) << (7 * i);
@@ -61,27 +66,51 @@ PbItem pb_find(PbSlice message, unsigned number) {
     return found;
 }
 
-void pb_append_varint(GString *out, uint64_t value) {
+static inline void append_varint(GString *out, uint64_t value) {
     for (; value >= 0x80; value >>= 7)
         g_string_append_c(out, (char)(value | 0x80));
     g_string_append_c(out, (char)value);
 }
 
 void pb_put_varint(GString *out, unsigned number, uint64_t value) {
-    pb_append_varint(out, number << 3 | PB_WIRE_VARINT);
-    pb_append_varint(out, value);
+    append_varint(out, number << 3 | PB_WIRE_VARINT);
+    append_varint(out, value);
+}
+
+static void put_fixed(GString *out, unsigned number, PbWire wire, uint64_t value) {
+    uint64_t bits = GUINT64_TO_LE(value);
+    append_varint(out, number << 3 | wire);
+    g_string_append_len(out, (const char *)&bits, wire == PB_WIRE_64 ? 8 : 4);
+}
+
+void pb_put_fixed32(GString *out, unsigned number, uint64_t value) {
+    put_fixed(out, number, PB_WIRE_32, value);
 }
 
 void pb_put_fixed64(GString *out, unsigned number, uint64_t value) {
-    uint64_t bits = GUINT64_TO_LE(value);
-    pb_append_varint(out, number << 3 | PB_WIRE_64);
-    g_string_append_len(out, (const char *)&bits, sizeof bits);
+    put_fixed(out, number, PB_WIRE_64, value);
 }
 
 void pb_put_bytes(GString *out, unsigned number, const void *bytes, size_t length) {
-    pb_append_varint(out, number << 3 | PB_WIRE_BYTES);
-    pb_append_varint(out, length);
+    append_varint(out, number << 3 | PB_WIRE_BYTES);
+    append_varint(out, length);
     g_string_append_len(out, bytes, (gssize)length);
+}
+
+size_t pb_open(GString *out, unsigned number) {
+    append_varint(out, number << 3 | PB_WIRE_BYTES);
+    append_varint(out, 0);
+    return out->len;
+}
+
+/* One byte was kept for the length, so a long field moves up to make room for the others. */
+void pb_close(GString *out, size_t start) {
+    size_t length = out->len - start;
+    for (; length >= 0x80; length >>= 7) {
+        out->str[start - 1] = (char)(length | 0x80);
+        g_string_insert_c(out, (gssize)start++, 0);
+    }
+    out->str[start - 1] = (char)length;
 }
 
 PbWire pb_wire_of(PbType type) {

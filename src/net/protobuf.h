@@ -42,8 +42,13 @@ PbItem pb_find(PbSlice message, unsigned number);
         if ((item).number == (wanted))
 
 void pb_put_varint(GString *out, unsigned number, uint64_t value);
+void pb_put_fixed32(GString *out, unsigned number, uint64_t value);
 void pb_put_fixed64(GString *out, unsigned number, uint64_t value);
 void pb_put_bytes(GString *out, unsigned number, const void *bytes, size_t length);
+
+/* What is appended between these two is one field, such as a message. */
+size_t pb_open(GString *out, unsigned number);
+void pb_close(GString *out, size_t start);
 
 typedef enum {
     PB_STRING = 1,
@@ -70,6 +75,7 @@ typedef struct {
     const PbMessage *message;
     PbType type;
     bool repeated;
+    uint8_t name_length;
 } PbField;
 
 struct PbMessage {
@@ -81,13 +87,13 @@ struct PbMessage {
 #define PB_FIELDS(...)                                                                             \
     { (const PbField[]){__VA_ARGS__}, sizeof((const PbField[]){__VA_ARGS__}) / sizeof(PbField) }
 #define PB_ONE(name, type)                                                                         \
-    { name, NULL, type, false }
+    { name, NULL, type, false, sizeof(name) - 1 }
 #define PB_MANY(name, type)                                                                        \
-    { name, NULL, type, true }
+    { name, NULL, type, true, sizeof(name) - 1 }
 #define PB_CHILD(name, message)                                                                    \
-    { name, &(message), PB_MESSAGE, false }
+    { name, &(message), PB_MESSAGE, false, sizeof(name) - 1 }
 #define PB_CHILDREN(name, message)                                                                 \
-    { name, &(message), PB_MESSAGE, true }
+    { name, &(message), PB_MESSAGE, true, sizeof(name) - 1 }
 
 /* Whether the bytes are such a message, nested no deeper than PB_MAX_DEPTH. Unknown fields are
  * fine. One with over PB_MAX_MESSAGES inside it is ERR_DENIED. */
@@ -100,10 +106,13 @@ json_t *pb_to_json(const PbMessage *type, PbSlice message);
 /* Appends the message that an object stands for. Unknown members are ignored. */
 bool pb_from_json(const PbMessage *type, const json_t *object, GString *out, GError **error);
 
+/* The same from text, within the limit of json_check_count(). */
+bool pb_from_json_text(const PbMessage *type, const char *text, size_t length, GString *out,
+                       GError **error);
+
 /* For the three files of this module. */
 PbWire pb_wire_of(PbType type);
 bool pb_read_value(PbSlice *rest, PbWire wire, PbItem *item);
-void pb_append_varint(GString *out, uint64_t value);
 static inline const PbField *pb_field(const PbMessage *type, uint64_t number) {
     return number < type->count && type->fields[number].name ? &type->fields[number] : NULL;
 }

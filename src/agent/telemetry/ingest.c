@@ -52,16 +52,10 @@ static GBytes *gunzip(GBytes *packed, GError **error) {
 }
 
 static GBytes *from_json(const PbMessage *type, GBytes *text, GError **error) {
-    json_error_t problem;
-    const char *bytes = g_bytes_get_size(text) ? g_bytes_get_data(text, NULL) : "";
-    if (!json_check_count(bytes, g_bytes_get_size(text), error))
-        return NULL;
-    g_autoptr(json_t) request = json_loadb(bytes, g_bytes_get_size(text), JSON_ALLOW_NUL, &problem);
-    g_autoptr(GString) message = g_string_new(NULL);
-    if (!request)
-        return fail_null(error, ERR_INVALID_ARGUMENT, "invalid JSON at byte %d: %s",
-                         problem.position, problem.text);
-    return pb_from_json(type, request, message, error)
+    size_t length = g_bytes_get_size(text);
+    g_autoptr(GString) message = g_string_sized_new(length / 2);
+    return pb_from_json_text(type, length ? g_bytes_get_data(text, NULL) : "", length, message,
+                             error)
                ? g_string_free_to_bytes(g_steal_pointer(&message))
                : NULL;
 }

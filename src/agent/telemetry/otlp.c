@@ -56,10 +56,10 @@ PbSlice otlp_resource_string(PbSlice resource, const char *key) {
 }
 
 void otlp_put_attribute(GString *out, unsigned number, const char *key, const char *value) {
-    g_autoptr(GString) any = g_string_new(NULL);
-    g_autoptr(GString) pair = g_string_new(NULL);
-    pb_put_bytes(any, VALUE_STRING, value, strlen(value));
-    pb_put_bytes(pair, PAIR_KEY, key, strlen(key));
-    pb_put_bytes(pair, PAIR_VALUE, any->str, any->len);
-    pb_put_bytes(out, number, pair->str, pair->len);
+    size_t pair = pb_open(out, number);
+    pb_put_bytes(out, PAIR_KEY, key, strlen(key));
+    size_t any = pb_open(out, PAIR_VALUE);
+    pb_put_bytes(out, VALUE_STRING, value, strlen(value));
+    pb_close(out, any);
+    pb_close(out, pair);
 }

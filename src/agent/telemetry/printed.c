@@ -10,12 +10,12 @@ uint64_t printed_earliest_time(uint64_t key) {
 static void put_line(GString *out, const LogRecord *line, GString *const attributes[2]) {
     bool is_stderr = line->severity == SEVERITY_STDERR;
     g_autofree char *text = log_record_printable(line);
-    g_autoptr(GString) body = g_string_new(NULL);
-    pb_put_bytes(body, VALUE_STRING, text, strlen(text));
     pb_put_fixed64(out, LOG_TIME, (uint64_t)line->time_ns);
     pb_put_varint(out, LOG_SEVERITY, (uint64_t)line->severity);
     pb_put_bytes(out, LOG_SEVERITY_TEXT, is_stderr ? "WARN" : "INFO", 4);
-    pb_put_bytes(out, LOG_BODY, body->str, body->len);
+    size_t body = pb_open(out, LOG_BODY);
+    pb_put_bytes(out, VALUE_STRING, text, strlen(text));
+    pb_close(out, body);
     g_string_append_len(out, attributes[is_stderr]->str, (gssize)attributes[is_stderr]->len);
 }
 
