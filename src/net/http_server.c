@@ -1,7 +1,9 @@
 #include "net/http_server.h"
 
+#include <event2/buffer.h>
 #include <event2/bufferevent.h>
 #include <string.h>
+#include <sys/ioctl.h>
 
 #include "base/loop.h"
 #include "base/util.h"
@@ -9,6 +11,29 @@
 
 #define MAX_HEADER_BYTES (64 * KIB)
 #define IDLE_CONNECTION_SECONDS 3600
+#define LIBEVENT_READ_BYTES (4 * KIB)
+#define MAX_READ_BYTES (256 * KIB)
+
+/* libevent takes 4 KiB for each turn of the loop, so after such a read this takes what waits. */
+static void read_on(struct evbuffer *input, const struct evbuffer_cb_info *change, void *events) {
+    int fd = bufferevent_getfd(events), waiting = 0;
+    struct evbuffer_iovec room;
+    if (change->n_added != LIBEVENT_READ_BYTES || ioctl(fd, FIONREAD, &waiting) < 0 ||
+        (size_t)waiting <= LIBEVENT_READ_BYTES)
+        return;
+    size_t wanted = MIN((size_t)waiting, MAX_READ_BYTES);
+    if (evbuffer_reserve_space(input, (ev_ssize_t)wanted, &room, 1) != 1)
+        return;
+    ssize_t length = read(fd, room.iov_base, wanted);
+    room.iov_len = (size_t)MAX(length, 0);
+    evbuffer_commit_space(input, &room, 1);
+}
+
+static struct bufferevent *new_connection(struct event_base *base, G_GNUC_UNUSED void *unused) {
+    struct bufferevent *events = bufferevent_socket_new(base, -1, BEV_OPT_CLOSE_ON_FREE);
+    evbuffer_add_cb(bufferevent_get_input(events), read_on, events);
+    return events;
+}
 
 struct evhttp *http_server_new(int fd, size_t max_body,
                                void (*handle)(struct evhttp_request *, void *), void *data) {
@@ -20,6 +45,7 @@ struct evhttp *http_server_new(int fd, size_t max_body,
     evhttp_set_max_headers_size(http, MAX_HEADER_BYTES);
     evhttp_set_timeout(http, IDLE_CONNECTION_SECONDS);
     evhttp_set_default_content_type(http, NULL);
+    evhttp_set_bevcb(http, new_connection, NULL);
     evhttp_set_gencb(http, handle, data);
     return http;
 }
