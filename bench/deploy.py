@@ -48,6 +48,12 @@ class Project:
             for _ in range(megabytes):
                 file.write(random.randbytes(MB))
 
+    def add_files(self, count: int) -> None:
+        for number in range(count):
+            path = self.path / f"app/{number % 100}/{number}.py"
+            path.parent.mkdir(exist_ok=True)
+            path.write_text(f"value = {number}\n" * 100)
+
     def edit(self) -> str:
         message = f"edit-{next(edits)}"
         (self.path / "app/message").write_text(message + "\n")
@@ -178,13 +184,7 @@ def large_image() -> Iterator[Row]:
 
 
 def many_files() -> Iterator[Row]:
-    def prepare(project: Project) -> None:
-        for number in range(10_000):
-            path = project.path / f"app/{number % 100}/{number}.py"
-            path.parent.mkdir(exist_ok=True)
-            path.write_text(f"value = {number}\n" * 100)
-
-    with both(prepare) as (reins, podman):
+    with both(lambda project: project.add_files(10_000)) as (reins, podman):
         work = "first deploy, 10,000 files"
         yield compare(work, seconds(reins.deploy), seconds(podman.deploy), False)
         work = "one-line edit, 10,000 files"

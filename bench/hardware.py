@@ -1,14 +1,13 @@
 """Each hardware tool, over MCP. What needs no hardware runs on this machine. The rest runs in the
 tests' QEMU guest, under software emulation, beside the usual command for the same job there."""
 
-import importlib
+import contextlib
 import io
 import os
 import subprocess
-import sys
 import time
 import urllib.request
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -25,6 +24,7 @@ from harness import (
     rss_mib,
     scratch_home,
     serve,
+    test_support,
     timed,
 )
 from PIL import Image
@@ -156,25 +156,30 @@ def time_administration(session: Session, folder: Path) -> None:
     session.time("device_admin", "unpair", action="unpair")
 
 
-def in_the_guest(folder: Path) -> list[Row]:
-    sys.path.append(str(ROOT / "tests/e2e"))
+@contextlib.contextmanager
+def paired_guest(folder: Path) -> Iterator[Any]:
+    """The tests' guest, as the default device."""
     (folder / "state").mkdir()
-    guest = importlib.import_module("support.guest").Guest(folder / "state")
+    guest = test_support("guest").Guest(folder / "state")
     try:
         guest.await_agent()
         code = guest.sh("reins-agent pair 2>/dev/null").encode()
         for verb in ("pair", "set-default"):
             subprocess.check_output([BIN / "reins", "device", verb, guest.selector], input=code)
-        with serve() as client:
-            session = Session(guest, client)
-            time_cameras(session)
-            time_audio(session)
-            time_radios(session)
-            time_administration(session, folder)
-        return session.rows
+        yield guest
     finally:
         guest.close()
         Path(os.environ["REINS_HOME"], "config/devices.json").unlink(missing_ok=True)
+
+
+def in_the_guest(folder: Path) -> list[Row]:
+    with paired_guest(folder) as guest, serve() as client:
+        session = Session(guest, client)
+        time_cameras(session)
+        time_audio(session)
+        time_radios(session)
+        time_administration(session, folder)
+    return session.rows
 
 
 def run() -> list[Row]:

@@ -1,11 +1,13 @@
 """What the benchmarks share. Each module beside this one has `run() -> list[Row]`."""
 
 import contextlib
+import importlib
 import json
 import os
 import socket
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -101,6 +103,10 @@ class Stdio:
         payload: Json = result.get("structuredContent", result)
         return payload
 
+    def tool_names(self) -> set[str]:
+        listing = json.loads(self.exchange(request_line("tools/list", {})))["result"]
+        return {tool["name"] for tool in listing["tools"]}
+
     def __enter__(self) -> "Stdio":
         return self
 
@@ -122,6 +128,12 @@ def reins(*words: str | Path) -> Json:
     assert done.returncode == 0, done.stdout + done.stderr
     payload: Json = json.loads(done.stdout)
     return payload
+
+
+def test_support(name: str) -> Any:
+    """A module of tests/e2e/support."""
+    sys.path.append(str(ROOT / "tests/e2e"))
+    return importlib.import_module(f"support.{name}")
 
 
 def agent_pid() -> int:

@@ -70,8 +70,19 @@ def sign_in(server: Stdio, home: Path) -> None:
     opener.open(server.call("auth_login")["url"], form).close()
 
 
+def register(home: Path, keys: list[str]) -> None:
+    """Writes devices straight into the registry."""
+    rows = [(f"d{number}", key) for number, key in enumerate(keys)]
+    with contextlib.closing(sqlite3.connect(home / "data/hub/hub.db")) as store, store:
+        store.executemany(
+            "INSERT INTO devices (id, uuid, organization_id, name, labels, token, token_expires,"
+            " device_key) SELECT 1 + coalesce(max(id), 0), ?1, 1, ?1, '{}', ?1, 0, ?2 FROM devices",
+            rows,
+        )
+
+
 def fleet(count: int) -> list[Row]:
-    """The devices are a Go program, and are written straight into the registry."""
+    """The devices are a Go program."""
     argv: Argv = [ROOT / "build/tools/go/fleet", HUB, str(count)]
     pipe = subprocess.PIPE
     with (
@@ -81,13 +92,7 @@ def fleet(count: int) -> list[Row]:
         subprocess.Popen(argv, stdin=pipe, stdout=pipe, text=True) as devices,
     ):
         assert devices.stdin and devices.stdout
-        rows = [(n + 1, f"d{n}", devices.stdout.readline().strip()) for n in range(count)]
-        with contextlib.closing(sqlite3.connect(folder / "home/data/hub/hub.db")) as store, store:
-            store.executemany(
-                "INSERT INTO devices (id, uuid, organization_id, name, labels, token,"
-                " token_expires, device_key) VALUES (?1, ?2, 1, ?2, '{}', ?2, 0, ?3)",
-                rows,
-            )
+        register(folder / "home", [devices.stdout.readline().strip() for _ in range(count)])
         sign_in(server, folder / "home")
         empty = rss_mib(hub.process.pid)
         print(file=devices.stdin, flush=True)

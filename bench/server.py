@@ -2,7 +2,6 @@
 
 The peers have one tool, which returns the very JSON that wendy_status does."""
 
-import http.client
 import json
 import os
 import shutil
@@ -13,9 +12,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from doors import Http
 from harness import (
     BIN,
-    INITIALIZE,
     ROOT,
     Argv,
     Row,
@@ -24,7 +23,6 @@ from harness import (
     call_line,
     cpu_seconds,
     duration,
-    median_seconds,
     reins,
     request_line,
     rss_mib,
@@ -107,25 +105,6 @@ def local_call() -> list[Row]:
     ]
 
 
-class Http:
-    """One kept-alive connection and one session."""
-
-    def __init__(self, port: int) -> None:
-        self.connection = http.client.HTTPConnection("127.0.0.1", port)
-        self.headers = {
-            "Content-Type": "application/json",
-            "Accept": "application/json, text/event-stream",
-        }
-        self.connection.request("POST", "/mcp", INITIALIZE, self.headers)
-        response = self.connection.getresponse()
-        response.read()
-        self.headers["Mcp-Session-Id"] = response.headers["Mcp-Session-Id"]
-
-    def exchange(self, line: bytes) -> bytes:
-        self.connection.request("POST", "/mcp", line, self.headers)
-        return self.connection.getresponse().read()
-
-
 def start_sleeper(project: Path) -> str:
     """Starts an app that only sleeps, and returns the path of its network namespace."""
     project.mkdir()
@@ -195,35 +174,8 @@ def idle_agent() -> list[Row]:
     ]
 
 
-def interfaces() -> list[Row]:
-    """The same calls through each way in."""
-    rows = []
-    argv: Argv = [BIN / "reins", "mcp", "serve", "--http", "9001", "--no-token"]
-    with serve() as stdio, subprocess.Popen(argv, stderr=subprocess.PIPE) as process:
-        assert process.stderr and process.stderr.readline()
-        web = Http(9001)
-        for tool in (
-            "wendy_status",
-            "device_list",
-            "device_info",
-            "hardware_capabilities",
-            "hello__count",
-        ):
-            line = call_line(tool)
-            ways = {
-                "stdio": median_seconds(partial(stdio.exchange, line), 500),
-                "HTTP": median_seconds(partial(web.exchange, line), 500),
-                "CLI": median_seconds(partial(reins, "call", tool), 30),
-            }
-            rows.append(
-                Row(f"`{tool}`", ", ".join(f"{way} {duration(t)}" for way, t in ways.items()))
-            )
-        process.terminate()
-    return rows
-
-
 def run() -> list[Row]:
     with scratch_home() as folder:
         os.environ["PEER_STATUS"] = json.dumps(reins("status"))
         rows = start_up() + local_call() + idle_agent()
-        return rows + through_the_agent(folder) + interfaces()
+        return rows + through_the_agent(folder)
