@@ -37,8 +37,9 @@ static int thread_wake_fd(void) {
 static double deadline_of(const Context *ctx) {
     if (!ctx)
         return INFINITY;
-    double inherited = fmin(deadline_of(ctx->parent), deadline_of(ctx->other_parent));
-    return ctx->deadline > 0 ? fmin(ctx->deadline, inherited) : inherited;
+    double first = deadline_of(ctx->parent), second = deadline_of(ctx->other_parent);
+    double inherited = MIN(first, second);
+    return ctx->deadline > 0 ? MIN(ctx->deadline, inherited) : inherited;
 }
 
 static bool is_cancelled(const Context *ctx) {

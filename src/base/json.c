@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/json_reader.h"
 #include "base/util.h"
 
 #define MAX_FILE_BYTES (16 * MIB)
@@ -87,6 +88,11 @@ json_t *json_parse(const char *text, size_t length, GError **error) {
     if (!json_check_count(text, length, error))
         return NULL;
     size_t bom = length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    g_auto(JsonReader) reader = json_reader_on(text + bom, length - bom);
+    g_autoptr(json_t) tree = json_read_tree(&reader);
+    if (json_reader_finish(&reader))
+        return g_steal_pointer(&tree);
+    g_clear_pointer(&tree, json_decref);
     json_error_t problem;
     json_t *value =
         json_loadb(text + bom, length - bom, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &problem);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/json.h"
+#include "base/json_plain.h"
 
 /* Makes room for `length` more bytes, and returns where they go. */
 static inline char *reserve(GString *text, size_t length) {
@@ -19,25 +20,31 @@ static inline void put(GString *text, const char *bytes, size_t length) {
 
 #define PUT(text, literal) put(text, literal, sizeof(literal) - 1)
 
+static char *write_escape(char *out, unsigned char c) {
+    static const char letters[] = {['\b'] = 'b', ['\t'] = 't', ['\n'] = 'n', ['\f'] = 'f',
+                                   ['\r'] = 'r', ['"'] = '"',  ['\\'] = '\\'};
+    if (!letters[c])
+        return out + g_snprintf(out, sizeof "\\u001f", "\\u%04X", c);
+    *out++ = '\\';
+    *out++ = letters[c];
+    return out;
+}
+
 /* jansson keeps strings as valid UTF-8, so only ASCII needs a look. */
-static void put_string(GString *text, const char *bytes, size_t length) {
-    static const size_t piece = 4096, longest_escape = sizeof "\\u001f" - 1;
-    static const char short_escapes[] = {['\b'] = 'b', ['\t'] = 't', ['\n'] = 'n', ['\f'] = 'f',
-                                         ['\r'] = 'r', ['"'] = '"',  ['\\'] = '\\'};
+static void put_string(GString *text, const char *at, size_t length) {
+    static const ptrdiff_t piece = 4096, longest_escape = sizeof "\\u001f" - 1;
     PUT(text, "\"");
-    for (size_t start = 0; start < length; start += piece) {
-        size_t end = MIN(start + piece, length);
-        char *out = reserve(text, (end - start) * longest_escape);
-        for (size_t i = start; i < end; i++) {
-            unsigned char c = bytes[i];
-            if (G_LIKELY(c >= ' ' && c != '"' && c != '\\')) {
-                *out++ = (char)c;
-            } else if (short_escapes[c]) {
-                *out++ = '\\';
-                *out++ = short_escapes[c];
-            } else {
-                out += g_snprintf(out, longest_escape + 1, "\\u%04X", c);
-            }
+    for (const char *last = at + length; at < last;) {
+        const char *end = at + MIN(piece, last - at);
+        char *out = reserve(text, (end - at) * longest_escape + sizeof(JsonBytes));
+        while (at < end) {
+            JsonBytes bytes = json_look_ahead(at, end);
+            size_t plain = json_plain_count(bytes);
+            memcpy(out, &bytes, sizeof bytes);
+            out += plain;
+            at += plain;
+            if (plain < sizeof bytes && at < end)
+                out = write_escape(out, *at++);
         }
         text->len = out - text->str;
     }

@@ -11,7 +11,7 @@ if(REINS_STATIC_CLI AND NOT REINS_SANITIZE)
     reins_link_archives(reins LAYERS host tools oci mcp net base
                         PACKAGES glib-2.0 jansson libevent_extra libevent_core libnghttp2 openssl
                                  yaml-0.1 libzstd)
-    target_link_libraries(reins PRIVATE resolv)
+    target_link_libraries(reins PRIVATE :libresolv.a)
     target_link_options(reins PRIVATE LINKER:-z,pack-relative-relocs)
 else()
     reins_program(reins host main.c)

@@ -1,8 +1,8 @@
 /* One pass from JSON text to protobuf. */
 #include <math.h>
 
+#include "base/json_reader.h"
 #include "base/util.h"
-#include "net/json_reader.h"
 #include "net/protobuf.h"
 
 #define MAX_QUOTED_BYTES 40

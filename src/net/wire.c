@@ -107,9 +107,10 @@ static void send_output(Wire *wire) {
         progressed = true;
     }
     if (stream->finishing && !stream->finished) {
-        if (wire->tls)
+        if (wire->tls) {
             SSL_shutdown(wire->tls);
-        ERR_clear_error();
+            ERR_clear_error();
+        }
         shutdown(wire->out_fd, SHUT_WR);
         progressed = stream->finished = true;
     }

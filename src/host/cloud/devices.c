@@ -27,7 +27,7 @@ json_t *cloud_connect(Call *call, const void *input, GError **error) {
 }
 
 static json_t *milliseconds(double seconds) {
-    return json_real(round(seconds * 1e6) / 1e3);
+    return json_real((double)(int64_t)(seconds * 1e6) / 1e3);
 }
 
 json_t *cloud_ping(Call *call, const void *input, GError **error) {

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "net/json_reader.h"
+#include "base/json_reader.h"
 
 static json_t *read_tree(JsonReader *reader) {
     JsonToken token;
@@ -40,5 +40,11 @@ static bool check_as_jansson(const char *text, size_t length) {
     if (json_read_value(&skipper, &root))
         json_skip_contents(&skipper, &root);
     g_assert(json_reader_finish(&skipper) == (expected != NULL));
+
+    size_t strictly = JSON_DECODE_ANY | JSON_REJECT_DUPLICATES;
+    g_autoptr(json_t) plain = expected ? json_loadb(text, length, strictly, NULL) : NULL;
+    g_auto(JsonReader) builder = json_reader_on(text, length);
+    g_autoptr(json_t) built = json_read_tree(&builder);
+    g_assert(json_reader_finish(&builder) ? json_equal(built, plain) : !plain);
     return expected;
 }

@@ -1,4 +1,4 @@
-/* Reads JSON token by token, where a tree would cost ten times the work that it is for. It takes
+/* Reads JSON token by token, at a fraction of the cost of jansson's reader. It takes
  * only what jansson takes, and leaves it to jansson to say what is wrong with the rest. */
 #pragma once
 
@@ -33,6 +33,9 @@ bool json_has_item(JsonReader *reader);
 
 /* Passes over the contents of the value that was just read, if it has any. */
 bool json_skip_contents(JsonReader *reader, const JsonToken *value);
+
+/* The next value, whole. A repeated key, or a NUL in a string, is a failure. */
+json_t *json_read_tree(JsonReader *reader);
 
 /* Whether all was well, and only white space is left. */
 bool json_reader_finish(JsonReader *reader);

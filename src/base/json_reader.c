@@ -1,7 +1,9 @@
-#include "net/json_reader.h"
+#include "base/json_reader.h"
 
 #include <math.h>
 #include <string.h>
+
+#include "base/json_plain.h"
 
 JsonReader json_reader_on(const char *text, size_t length) {
     return (JsonReader){.at = text, .end = text + length, .spare = g_string_new(NULL)};
@@ -106,29 +108,16 @@ static int32_t read_escape(JsonReader *reader) {
     return low < 0xdc00 || low > 0xdfff ? -1 : 0x10000 + ((high - 0xd800) << 10) + low - 0xdc00;
 }
 
-typedef uint8_t Bytes __attribute__((vector_size(sizeof(uint64_t))));
-
-/* The next eight bytes, or what is left and then NULs. */
-static inline Bytes look_ahead(const char *at, const char *end) {
-    Bytes bytes = {0};
-    if (G_LIKELY(end - at >= (ptrdiff_t)sizeof bytes))
-        memcpy(&bytes, at, sizeof bytes);
-    else
-        memcpy(&bytes, at, end - at);
-    return bytes;
-}
-
 /* Passes what stands for itself in a string, and tells whether that is UTF-8. */
 static inline bool take_plain(JsonReader *reader) {
     const char *start = reader->at, *at = start;
-    uint64_t bits = 0, stops = 0;
-    for (;; at += sizeof(Bytes)) {
-        Bytes bytes = look_ahead(at, reader->end);
+    uint64_t bits = 0;
+    for (size_t plain = sizeof(JsonBytes); plain == sizeof(JsonBytes); at += plain) {
+        JsonBytes bytes = json_look_ahead(at, reader->end);
         bits |= (uint64_t)bytes;
-        if ((stops = (uint64_t)((bytes == '"') | (bytes == '\\') | (bytes < ' '))))
-            break;
+        plain = json_plain_count(bytes);
     }
-    reader->at = at + __builtin_ctzll(GUINT64_FROM_LE(stops)) / 8;
+    reader->at = at;
     return !(bits & 0x8080808080808080) || g_utf8_validate_len(start, reader->at - start, NULL);
 }
 
@@ -209,6 +198,50 @@ bool json_skip_contents(JsonReader *reader, const JsonToken *value) {
         if (json_read_value(reader, &inner))
             json_skip_contents(reader, &inner);
     return !reader->failed;
+}
+
+static json_t *read_members(JsonReader *reader) {
+    json_t *object = json_object();
+    JsonToken key;
+    for (size_t count = 1; json_read_key(reader, &key); count++) {
+        g_autofree char *kept = key.text == reader->spare->str ? g_strdup(key.text) : NULL;
+        json_object_setn_new_nocheck(object, kept ? kept : key.text, key.length,
+                                     json_read_tree(reader));
+        if (json_object_size(object) != count)
+            fault(reader);
+    }
+    return object;
+}
+
+static json_t *read_items(JsonReader *reader) {
+    json_t *array = json_array();
+    while (json_has_item(reader))
+        json_array_append_new(array, json_read_tree(reader));
+    return array;
+}
+
+json_t *json_read_tree(JsonReader *reader) {
+    JsonToken token;
+    if (!json_read_value(reader, &token))
+        return NULL;
+    switch (token.type) {
+    case JSON_OBJECT:
+        return read_members(reader);
+    case JSON_ARRAY:
+        return read_items(reader);
+    case JSON_STRING:
+        if (holds_nul(reader, &token))
+            fault(reader);
+        return json_stringn_nocheck(token.text, token.length);
+    case JSON_INTEGER:
+        return json_integer(token.integer);
+    case JSON_REAL:
+        return json_real(token.real);
+    case JSON_NULL:
+        return json_null();
+    default:
+        return json_boolean(token.type == JSON_TRUE);
+    }
 }
 
 bool json_reader_finish(JsonReader *reader) {
