@@ -1,5 +1,6 @@
 /* Compact JSON text. jansson's own writer decodes every character and makes a callback for every
  * token, which came to half of the time of a tool call. */
+#include <math.h>
 #include <string.h>
 
 #include "base/json.h"
@@ -62,8 +63,27 @@ static void put_integer(GString *text, json_int_t value) {
     put(text, first, digits + sizeof digits - first);
 }
 
+/* Most of our numbers are rounded to millionths, and printf would take ten times as long. */
+static bool put_millionths(GString *text, double value) {
+    double size = fabs(value);
+    json_int_t count = size >= 1e-4 && size < 1e9 ? (json_int_t)(size * 1e6 + 0.5) : 0;
+    if ((double)count / 1e6 != size)
+        return false;
+    if (signbit(value))
+        PUT(text, "-");
+    put_integer(text, count / 1000000);
+    size_t point = text->len;
+    put_integer(text, 1000000 + count % 1000000);
+    text->str[point] = '.';
+    while (text->len > point + 2 && text->str[text->len - 1] == '0')
+        text->len--;
+    return true;
+}
+
 /* Fifteen digits print 0.1 as 0.1. A number that needs all seventeen gets them. */
 static void put_real(GString *text, double value) {
+    if (put_millionths(text, value))
+        return;
     char digits[G_ASCII_DTOSTR_BUF_SIZE];
     if (g_ascii_strtod(g_ascii_formatd(digits, sizeof digits, "%.15g", value), NULL) != value)
         g_ascii_dtostr(digits, sizeof digits, value);

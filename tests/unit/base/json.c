@@ -22,7 +22,7 @@ static json_t *random_value(GRand *random, int depth) {
     case 2:
         return json_real(ldexp((double)bits, g_rand_int_range(random, -1100, 900)));
     case 3:
-        return json_real((double)(bits % 1000) / 10);
+        return json_real((double)(bits >> g_rand_int_range(random, 8, 64)) / 1e6);
     case 4:
         return bits % 3 ? json_boolean(bits % 2) : json_null();
     default:
@@ -51,9 +51,9 @@ TEST(jansson_reads_back_exactly_what_we_write) {
 }
 
 TEST(round_numbers_stay_short) {
-    g_autoptr(json_t) value = json_pack("[fff]", 0.1, 3.0, 1e21);
+    g_autoptr(json_t) value = json_pack("[ffffff]", 0.1, 3.0, 1e21, -0.0, -20.000305, 1e-5);
     g_autofree char *text = json_to_text(value);
-    assert_string_equal(text, "[0.1,3.0,1e+21]");
+    assert_string_equal(text, "[0.1,3.0,1e+21,-0.0,-20.000305,1e-05]");
 }
 
 TEST(too_many_values_are_refused_and_text_does_not_count) {
