@@ -25,15 +25,16 @@ def reading(doors: Doors) -> None:
     doors.repeat("ros2_graph")
     doors.repeat("ros2_topic_info", topic="/odom")
     doors.repeat("ros2_topic_sample", "at 100 Hz", topic="/odom", count=1)
-    doors.repeat("ros2_topic_hz", "5 messages at 100 Hz", topic="/odom", count=5)
     doors.repeat("ros2_topic_view", topic="/map")
     doors.repeat("ros2_lidar_summary", "at 10 Hz", topic="/scan")
+    for call in doors.rounds(1):
+        call("ros2_topic_hz", "over 1 s", topic="/odom", count=1)
 
 
 def bags(doors: Doors, folder: Path, given: str, **where: object) -> None:
     for call in doors.rounds(1):
         name = f"bag{next(numbers)}"
-        call("ros2_bag_record", f"1 s{given and ' of '}{given}", name=name, duration_seconds=1, **where)
+        call("ros2_bag_record", given, name=name, duration_seconds=1, **where)
         call("data_download", given, what="bag", id=name, output=str(folder / f"{name}.mcap"))
         call("data_delete", given, what="bag", id=name)
 
@@ -58,7 +59,7 @@ def large_cloud(doors: Doors, folder: Path) -> None:
         doors.repeat("ros2_topic_sample", given, topic="/cloud", count=1, **HOST)
         doors.repeat("ros2_topic_view", given, topic="/cloud", **HOST)
         doors.repeat("ros2_lidar_summary", given, topic="/cloud", max_points=count, **HOST)
-        bags(doors, folder, "80 MB", topics=["/cloud"], **HOST)
+        bags(doors, folder, "1 s of those clouds", topics=["/cloud"], **HOST)
 
 
 def writing(doors: Doors, folder: Path) -> None:
@@ -85,7 +86,7 @@ def play(times: Times, folder: Path) -> None:
     with Doors(times) as doors:
         doors.untimed("robot_sim_start", kind="nav2")
         reading(doors)
-        bags(doors, folder, "")
+        bags(doors, folder, "1 s of nav2")
         episodes(doors)
         doors.untimed("container_delete", app_name="nav2")
         large_cloud(doors, folder)
