@@ -1,5 +1,6 @@
 #include "oci/format.h"
 
+#include "base/ros_domain.h"
 #include "oci/manifest.h"
 
 /* clang-format off */
@@ -72,7 +73,7 @@ const Field format_entitlement = {
 
 #define FRAMEWORKS {"frameworks", .type = FIELD_OBJECT, MEMBERS(                                   \
     {"ros2", "Sets ROS 2's environment variables.", .type = FIELD_OBJECT, MEMBERS(                 \
-        {"domainId", "Default: from the appId.", .type = FIELD_INTEGER, .max = 232},               \
+        {"domainId", "Default: from the appId.", .type = FIELD_INTEGER, .max = MAX_ROS_DOMAIN},    \
         {"rmw", "Default: cyclonedds.",                                                            \
          ONE_OF("cyclonedds", "fastrtps", "fastdds", "connextdds", "gurumdds",                     \
                 "rmw_cyclonedds_cpp", "rmw_fastrtps_cpp", "rmw_connextdds", "rmw_gurumdds_cpp")},  \

@@ -15,15 +15,17 @@ const Tool tool_device_list = {
 
 const Tool tool_device_connect = {
     .name = "device_connect",
-    .summary = "Make a device current, and list its apps' tools.",
+    .summary = "Make a device current, and list its apps' and robots' tools.",
     .details = "It lasts for one MCP session. From the CLI or a stateless request, it only checks "
                "that the device answers.",
     .group = "core",
     .command = "device connect",
     .effect = EFFECT_WRITE,
     .idempotent = true,
-    TAKES(ConnectArgs, PARAM(ConnectArgs, device, "local, host[:port], vm:NAME or cloud://...",
-                             .required = true, .alias = "address", .positional = true)),
+    TAKES(ConnectArgs,
+          PARAM(ConnectArgs, device,
+                "local (this computer), host[:port], vm:NAME (boots it) or cloud://...",
+                .required = true, .alias = "address", .positional = true)),
 };
 
 const Tool tool_device_disconnect = {

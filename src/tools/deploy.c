@@ -6,16 +6,17 @@ const Tool tool_run = {
     .name = "run",
     .summary = "Build a project (wendy.json or Compose), deploy it and start it, replacing the "
                "running version.",
-    .details = "Only what the device lacks is sent. If the build, the start or declared readiness "
-               "fails, the running version stays or comes back. `warnings` lists what is not "
-               "applied. At a prompt, --watch deploys again once files have been still for "
-               "--debounce ms, and --detach leaves out the hooks for this computer.",
+    .details = "Only what the device lacks is sent. If the build, the start or declared "
+               "readiness fails, the running version stays or comes back. `warnings` lists what "
+               "is not applied. At a prompt, the folder is . unless given, --watch deploys again "
+               "once files have been still for --debounce ms, and --detach leaves out the hooks "
+               "for this computer.",
     .group = "core",
     .command = "run",
     .effect = EFFECT_DESTRUCTIVE,
     TAKES(RunArgs, PARAM_PROJECT(RunArgs), PARAM_DEVICE(RunArgs), PARAMS_OF_BUILD_TYPE(RunArgs),
-          PARAM_SERVICE(RunArgs), PARAM(RunArgs, debug, ""),
-          PARAM(RunArgs, start, "", .fallback = "true"),
+          PARAM_SERVICE(RunArgs), PARAM(RunArgs, debug, "Builds with WENDY_DEBUG=true."),
+          PARAM(RunArgs, start, "false only creates it.", .fallback = "true"),
           PARAM(RunArgs, timeout_seconds, "", .fallback = "300", .min = 1, .max = 3600),
           PARAMS_OF_READINESS(RunArgs),
           PARAM(RunArgs, include_output, "The builder's; a failure always has it.",

@@ -4,7 +4,7 @@
 #include "mcp/tool.h"
 
 #define PARAM_APP_NAME(Args)                                                                       \
-    PARAM(Args, app_name, "", .required = true, .positional = true, .max = 256)
+    PARAM(Args, app_name, "From container_list.", .required = true, .positional = true, .max = 256)
 
 #define PARAM_MAX_BYTES(Args, fallback_text, least)                                                \
     PARAM(Args, max_bytes, "", .fallback = (fallback_text), .min = (least), .max = 1e6)
@@ -22,7 +22,8 @@
     PARAM(Args, wait_ready, "Undo the deploy if declared readiness fails.", .fallback = "true"),   \
         PARAM(Args, readiness_timeout_seconds, "", .min = 1, .max = 3600)
 
-#define PARAM_PROJECT(Args) PARAM(Args, project_path, "", .required = true, .positional = true)
+#define PARAM_PROJECT(Args)                                                                        \
+    PARAM(Args, project_path, "Its folder, on this computer.", .required = true, .positional = true)
 #define PARAM_SERVICE(Args) PARAM(Args, service, "Only this one and its dependencies.")
 
 #define PARAMS_OF_BUILD_TYPE(Args)                                                                 \

@@ -1,5 +1,6 @@
 #include "tools/project.h"
 
+#include "base/ros_domain.h"
 #include "tools/params.h"
 
 const Tool tool_project_validate = {
@@ -66,17 +67,18 @@ const Tool tool_project_edit = {
     .effect = EFFECT_WRITE,
     .idempotent = true,
     .closed_world = true,
-    TAKES(EditArgs, PARAM(EditArgs, action, "", .required = true, CHOICES("add", "remove")),
-          PARAM(EditArgs, name, "An entitlement's type, or ros2.", .required = true, .max = 64),
-          PARAM_PROJECT(EditArgs), PARAM(EditArgs, service, "Default: the whole app."),
-          PARAM(EditArgs, mode, "For network."),
-          PARAM(EditArgs, port, "For mcp and http.", .min = 1, .max = 65535),
-          PARAM(EditArgs, volume, "For persist: its name."),
-          PARAM(EditArgs, path, "For persist: its place."),
-          PARAM(EditArgs, node, "For i2c and serial: the device, such as ttyUSB0."),
-          PARAM(EditArgs, domain_id, "For ros2.", .fallback = "-1", .min = -1, .max = 232),
-          PARAM(EditArgs, entry, "Any options, as in wendy.json."),
-          PARAM(EditArgs, dry_run, "Show the result and save nothing.")),
+    TAKES(
+        EditArgs, PARAM(EditArgs, action, "", .required = true, CHOICES("add", "remove")),
+        PARAM(EditArgs, name, "An entitlement's type, or ros2.", .required = true, .max = 64),
+        PARAM_PROJECT(EditArgs), PARAM(EditArgs, service, "Default: the whole app."),
+        PARAM(EditArgs, mode, "For network."),
+        PARAM(EditArgs, port, "For mcp and http.", .min = 1, .max = 65535),
+        PARAM(EditArgs, volume, "For persist: its name."),
+        PARAM(EditArgs, path, "For persist: its place."),
+        PARAM(EditArgs, node, "For i2c and serial: the device, such as ttyUSB0."),
+        PARAM(EditArgs, domain_id, "For ros2.", .fallback = "-1", .min = -1, .max = MAX_ROS_DOMAIN),
+        PARAM(EditArgs, entry, "Any options, as in wendy.json."),
+        PARAM(EditArgs, dry_run, "Show the result and save nothing.")),
 };
 
 const Tool tool_project_build = {

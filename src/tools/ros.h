@@ -1,6 +1,7 @@
 /* Tools that look at ROS 2, and tools that write to it. */
 #pragma once
 
+#include "base/ros_domain.h"
 #include "mcp/tool.h"
 
 /* In a request's _meta from the agent to reins-ros: the ids of containers' first processes, whose
@@ -37,7 +38,7 @@ typedef struct {
     PARAM(RosArgs, scope, "Inside an app's or simulator's network, or the device's own.",          \
           .fallback = "app", CHOICES("app", "host")),                                              \
         PARAM(RosArgs, app_name, "Default: the only ROS app.", .max = 256),                        \
-        PARAM(RosArgs, domain_id, "Needed for host.", .max = 232),                                 \
+        PARAM(RosArgs, domain_id, "Needed for host.", .max = MAX_ROS_DOMAIN),                      \
         PARAM(RosArgs, localhost_only, "For nodes that keep to loopback.")
 
 #define PARAM_ROS_BYTES PARAM(RosArgs, max_bytes, "", .fallback = "32000", .min = 2048, .max = 1e5)

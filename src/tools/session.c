@@ -24,7 +24,15 @@ const Tool tool_wendy_tools = {
     .effect = EFFECT_READ,
     .closed_world = true,
     .instant = true,
-    TAKES(GroupsArgs, PARAM(GroupsArgs, groups, "", .choices = tool_groups, .positional = true)),
+    TAKES(GroupsArgs,
+          PARAM(GroupsArgs, groups,
+                "setup: OS installs, updates, WiFi, enrolling, project checks. apps: new "
+                "projects, images, rollback, disk. simulator: simulated robots, virtual "
+                "devices. hardware: cameras, sound, Bluetooth. robotics: read ROS topics, "
+                "LiDAR. ros2: ROS graph, writes. data: recordings. observability: "
+                "app_inspect, metrics, traces, kernel log. cloud: hubs, tunnels, fleets. "
+                "admin: reboot, clock, drivers.",
+                .choices = tool_groups, .positional = true)),
 };
 
 const Tool tool_wendy_call = {

@@ -7,7 +7,8 @@
         PARAM(Args, until, "", .max = 64)
 
 #define PARAMS_OF_SOURCE                                                                           \
-    PARAM(TelemetryArgs, app_name, "", .positional = true), PARAM(TelemetryArgs, service_name, "")
+    PARAM(TelemetryArgs, app_name, "Default: all.", .positional = true),                           \
+        PARAM(TelemetryArgs, service_name, "")
 
 #define PARAMS_OF_TEXT                                                                             \
     PARAM(TelemetryArgs, search, "Text to contain.", .max = 1024),                                 \
@@ -18,7 +19,8 @@
         PARAM(TelemetryArgs, cursor, "From the last result: gives what is new since."),            \
         PARAM(TelemetryArgs, format, "", .fallback = "compact", CHOICES("compact", "otlp")),       \
         PARAM(TelemetryArgs, max_records, "", .fallback = "100", .min = 1, .max = 1000),           \
-        PARAM(TelemetryArgs, max_batches, "", .fallback = "10", .min = 1, .max = 100),             \
+        PARAM(TelemetryArgs, max_batches, "Hundreds of records to collect.", .fallback = "10",     \
+              .min = 1, .max = 100),                                                               \
         PARAM_MAX_BYTES(TelemetryArgs, "16384", 256)
 
 const Tool tool_telemetry_logs = {

@@ -23,7 +23,8 @@ const Tool tool_simulator_list = {
 const Tool tool_simulator_create = {
     .name = "simulator_create",
     .summary = "Create a virtual device: a stopped QEMU machine that device_connect boots. With "
-               "no index configured, the first one takes minutes, to build its image.",
+               "no index configured, the first one takes minutes, to build its image. For a "
+               "robot alone, use robot_sim_start.",
     .group = "simulator",
     .command = "vm create",
     .effect = EFFECT_WRITE,

@@ -23,9 +23,9 @@ static bool check_arguments(const Call *call, const SimStartArgs *args, GError *
                fail_with(error, ERR_INVALID_ARGUMENT,
                          "speed, map, home and distro are for the built-in kinds");
     if (!g_strv_contains(ARGV(BUILT_IN_KINDS), name))
-        return fail_with(
-            error, ERR_INVALID_ARGUMENT,
-            "kind is manipulator, nav2, px4, ardupilot, go2 or g1, unless an image is given");
+        return fail_with(error, ERR_INVALID_ARGUMENT,
+                         "kind is manipulator (an arm), nav2 (a wheeled base), px4 or "
+                         "ardupilot (drones), go2 or g1 (legged), unless an image is given");
     if (args->speed > 0 && args->speed < MIN_SPEED)
         return fail_with(error, ERR_INVALID_ARGUMENT, "speed is 0, or at least %g", MIN_SPEED);
     if (args->map && !g_strv_contains(ARGV("nav2", "go2", "g1"), name))
