@@ -5,11 +5,13 @@
 #include "base/util.h"
 #include "hub/link/presence.h"
 #include "hub/link/relay.h"
+#include "hub/records/audit.h"
 #include "hub/records/registry.h"
 #include "hub/settings.h"
 #include "hub/store/store.h"
 
 #define BEAT_SECONDS 1
+#define TRIM_SECONDS 3600
 
 /* When many devices arrive at once, each transaction takes those of this long. */
 #define GATHER_SECONDS 0.01
@@ -103,7 +105,11 @@ static bool beat(GError **error) {
     if (!time || !cluster_review(error))
         return false;
     reviewed_at = time;
-    return true;
+    static double next_trim;
+    if (now_seconds() < next_trim)
+        return true;
+    next_trim = now_seconds() + TRIM_SECONDS;
+    return audit_trim(error);
 }
 
 /* While the database is away, connections that exist go on, and no new one is made. */

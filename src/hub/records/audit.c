@@ -6,6 +6,8 @@
 #include "hub/store/store.h"
 
 #define MAX_DETAIL_BYTES 500
+#define MAX_ENTRIES 100000
+#define REFUSED "refused"
 
 bool audit(const Caller *caller, int64_t organization, const char *action, GError **error,
            const char *format, ...) {
@@ -26,7 +28,15 @@ void audit_refusal(const Caller *caller, const char *call, const GError *refusal
     static atomic_llong last_second;
     long long second = (long long)now_seconds();
     if (atomic_exchange(&last_second, second) != second)
-        audit(caller, NO_ORGANIZATION, "refused", NULL, "%s: %s", call, refusal->message);
+        audit(caller, NO_ORGANIZATION, REFUSED, NULL, "%s: %s", call, refusal->message);
+}
+
+bool audit_trim(GError **error) {
+    return store_run("DELETE FROM audit WHERE id IN (SELECT id FROM (SELECT id, ROW_NUMBER() OVER"
+                     " (PARTITION BY organization_id, action = '" REFUSED
+                     "' ORDER BY id DESC) AS age"
+                     " FROM audit) AS aged WHERE age > " G_STRINGIFY(MAX_ENTRIES) ")",
+                     NULL, error);
 }
 
 json_t *audit_read(int64_t organization, bool with_hub, int64_t before, int64_t limit,

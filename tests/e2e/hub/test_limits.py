@@ -99,3 +99,17 @@ def test_a_database_from_a_newer_hub_is_left_alone(hub):
     hub.kill()
     hub.sql("UPDATE settings SET value = '2' WHERE name = 'format'")
     assert "newer hub" in hub.home.run("reins-hub", "serve", check=False).stderr
+
+
+def test_the_audit_log_is_trimmed_and_refusals_push_out_nothing_else(hub, owner):
+    hub.kill()
+    hub.sql(
+        "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 100005)"
+        " INSERT INTO audit (time, organization_id, actor, action, detail)"
+        " SELECT 0, 0, '', 'refused', i FROM n"
+    )
+    others = hub.sql("SELECT * FROM audit WHERE action != 'refused'")
+    hub.start()
+    kept = "SELECT COUNT(*), MIN(detail + 0) FROM audit WHERE action = 'refused'"
+    wait_until(lambda: hub.sql(kept) == [(100000, 6)], "the oldest refusals have gone")
+    assert others and hub.sql("SELECT * FROM audit WHERE action != 'refused'") == others
