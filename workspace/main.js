@@ -57,17 +57,21 @@ function show(selector) {
     return made;
   }
 
+  const boot = button("Start it", () => call("simulator_start", { name: selector }), "primary");
+  const stopped = el("div", "panel", empty("This virtual device is stopped", ""));
+
+  function showStopped() {
+    if (device.may("simulators:manage") && !boot.isConnected) stopped.firstChild?.appendChild(boot);
+    fill(state, pill("Stopped"));
+    if (!stopped.isConnected) fill(trouble, stopped);
+  }
+
   async function survey() {
-    // The first call to a virtual device boots it.
-    const overview = await device.read(
-      "open_workspace",
-      {},
-      device.signal,
-      robots ? 10000 : 120000,
-    );
+    const overview = await device.read("open_workspace");
     listedTools = new Set(overview.listed ?? listedTools);
-    if (overview.problem) throw new Error(overview.problem);
     device.scopes = overview.scopes;
+    if (overview.stopped) return showStopped();
+    if (overview.problem) throw new Error(overview.problem);
     seenRobots.set(
       selector,
       overview.robots.map((/** @type {Json} */ robot) => robot.prefix),

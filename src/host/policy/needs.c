@@ -21,6 +21,7 @@ static const struct {
     {ARGV("wifi_connect", "wifi_disconnect"), {.scopes = SCOPE_DEVICES}},
     {ARGV("ros2_topic_view"), {.scopes = SCOPE_CAMERAS}},
     {ARGV("container_start", "container_stop", "container_attach"), {.scopes = SCOPE_CONTROL}},
+    {ARGV("simulator_start"), {SCOPE_SIMULATORS, .any_apps = true}},
     {ARGV("container_exec"), {.scopes = SCOPE_EXEC}},
     {ARGV("container_delete", "container_rollback", "container_publish"), {.scopes = SCOPE_DEPLOY}},
     {ARGV("run", "container_create", "image_import"), {SCOPE_DEPLOY, .any_apps = true}},

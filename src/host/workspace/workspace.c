@@ -76,6 +76,8 @@ json_t *open_workspace(Call *call, const void *input, G_GNUC_UNUSED GError **err
         json_pack("{ss? so so}", "device", link ? link_device(link) : NULL, "robots",
                   describe_robots(offer), "scopes", scopes_to_names(guard_scopes(link)));
     json_set_string(payload, "problem", trouble ? trouble->message : NULL);
+    if (trouble && link && link_kind(link) == DEVICE_VM && error_code(trouble) == ERR_NOT_CONNECTED)
+        json_object_set_new(payload, "stopped", json_true());
     if (meta_get(call->params, META_WORKSPACE))
         json_object_set_new(payload, "listed", listed_tool_names(call));
     else if (!workspace_is_wanted(call))

@@ -12,6 +12,7 @@ from PIL import Image
 from support import ROOT, http, otlp, wait_until
 from support.apps import Device
 from support.browser import Browser
+from support.disks import seeded_image
 
 MARKUP = "<img src=x onerror=alert(1)><b id=injected>"
 
@@ -144,6 +145,21 @@ def test_as_an_mcp_app_it_shows_markup_as_text_and_keeps_the_models_device(home,
     page.see(".summary .pill", "Unreachable")
     assert page.texts("#injected") == []
     assert page.ask("wendy_status")["structuredContent"]["device"] == "local"
+
+
+def test_looking_at_a_stopped_virtual_device_does_not_boot_it(home, browse):
+    qemu, started = home.folder / "programs/qemu-system-x86_64", home.folder / "started"
+    qemu.parent.mkdir()
+    qemu.write_text(f"#!/bin/sh\ntouch {started}\necho a stand-in >&2\nexit 1\n")
+    qemu.chmod(0o755)
+    home.env.update(PATH=f"{qemu.parent}:{home.env['PATH']}", REINS_VM_ACCELERATOR="tcg")
+    home.cli("vm", "create", "lab", "--image", seeded_image(home.folder / "vm.img", "vm-amd64"))
+    page = browse(home.bin / "reins", "mcp", "serve")
+    page.click("lab")
+    page.see(".summary .pill", "Stopped")
+    assert not started.exists()
+    page.click("Start it")
+    wait_until(started.exists, "QEMU is run")
 
 
 def test_the_page_is_whole_and_its_tools_need_the_link(ui):
