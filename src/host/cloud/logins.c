@@ -64,11 +64,12 @@ Login *login_choose(const char *which, GError **error) {
         chosen = json_get_string(stored, "default");
     else if (other)
         return fail_null(error, ERR_MULTIPLE_SESSIONS,
-                         "there are several logins, such as %s and %s; choose one with `reins auth "
-                         "use` or auth_manage",
+                         "there are several logins, such as %s and %s; choose one with cloud_grpc, "
+                         "or for good with `reins auth use`",
                          chosen, other);
     if (!chosen)
-        return fail_null(error, ERR_AUTH_REQUIRED, "not signed in to %.200s; see auth_login",
+        return fail_null(error, ERR_AUTH_REQUIRED,
+                         "not signed in to %.200s; sign in with auth_login",
                          which ? which : "a hub");
     entry = entry_in(stored, "logins", chosen);
     const json_t *hub = hub_of(stored, entry);
@@ -79,16 +80,17 @@ Login *login_choose(const char *which, GError **error) {
                      sizeof(Login));
 }
 
-static void keep_addresses(Login *login, json_t *addresses) {
-    if (!addresses || json_equal(addresses, login->addresses))
+static void keep_addresses(const Login *login) {
+    g_autoptr(json_t) stored = stored_read(&file, NULL);
+    const json_t *kept = json_object_get(entry_in(stored, "hubs", login->hub), "addresses");
+    if (!login->addresses || json_equal(login->addresses, kept))
         return;
-    json_decref(login->addresses);
-    login->addresses = json_incref(addresses);
     g_auto(StoredEdit) edit = stored_edit(&file, NULL);
-    json_object_set(entry_in(edit.document, "hubs", login->hub), "addresses", addresses);
+    json_object_set(entry_in(edit.document, "hubs", login->hub), "addresses", login->addresses);
     stored_commit(&edit, NULL);
 }
 
+/* It leaves the file alone, so it may run under the file's lock. */
 static json_t *ask(Login *login, const Context *ctx, const Tool *call, json_t *arguments,
                    GError **error) {
     SSL_CTX *identity = own_identity(error);
@@ -99,14 +101,17 @@ static json_t *ask(Login *login, const Context *ctx, const Tool *call, json_t *a
         return NULL;
     g_free(login->reached);
     login->reached = g_strdup(line->address);
-    if (call != &call_refresh)
-        keep_addresses(login, line->addresses);
+    if (line->addresses) {
+        json_decref(login->addresses);
+        login->addresses = json_incref(line->addresses);
+    }
     return result;
 }
 
 static bool fail_expired(const Login *login, GError **error) {
     return fail_with(error, ERR_AUTH_REQUIRED,
-                     "the login %s has expired or was ended; see auth_login", login->name);
+                     "the login %s has expired or was ended; sign in again with auth_login",
+                     login->name);
 }
 
 /* Under the file's lock, since a new token ends the one that other processes have. */
@@ -139,11 +144,13 @@ json_t *login_call(Login *login, const Context *ctx, const Tool *call, json_t *a
     g_autoptr(json_t) taken = arguments;
     g_autoptr(GError) failure = NULL;
     json_t *result = ask(login, ctx, call, taken, &failure);
-    if (result)
-        return result;
-    if (error_code(failure) != ERR_AUTH_REQUIRED)
+    if (!result && error_code(failure) != ERR_AUTH_REQUIRED)
         return fail_null(error, error_code(failure), "%s", failure->message);
-    return login_refresh(login, ctx, error) ? ask(login, ctx, call, taken, error) : NULL;
+    if (!result && login_refresh(login, ctx, error))
+        result = ask(login, ctx, call, taken, error);
+    if (result)
+        keep_addresses(login);
+    return result;
 }
 
 bool login_make_default(const Login *login, GError **error) {

@@ -72,8 +72,9 @@ static Grant *begin(const Context *ctx, const char *named, GError **error) {
     if (!text)
         return fail_null(error, ERR_UNSUPPORTED,
                          "no hub is configured, and local and paired devices need none. A hub is a "
-                         "server of your own: run `reins-hub serve`, and set " HUB_VARIABLE
-                         " in this server's environment to the HOST:PORT#KEY that it prints");
+                         "server of your own: a person runs `reins-hub serve`, and then the "
+                         "`reins auth login HOST:PORT#KEY` that it prints, or sets " HUB_VARIABLE
+                         " to that");
     g_autofree char *key = NULL;
     g_autofree char *hub = hub_address_parse(text, &key, error);
     if (hub && !key && !(key = logins_key_of(hub)))
