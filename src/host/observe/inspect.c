@@ -89,9 +89,10 @@ json_t *app_inspect(Call *call, const void *input, GError **error) {
     json_t *state = json_object_get(found, "state"), *usage = json_object_get(found, "usage");
     json_t *readiness = describe_readiness(json_object_get(found, "checks"), why_unknown);
     json_t *logs = read_warnings(call, link, args);
-    json_t *payload = json_pack("{ss sO? sO? so so sb}", "app_name", args->app_name, "state", state,
-                                "usage", usage, "readiness", readiness, "recent_logs", logs,
-                                "truncated", json_get_int(logs, "omitted") > 0);
+    json_t *payload =
+        json_pack("{ss ss sO? sO? so so sb}", "device", link_device(link), "app_name",
+                  args->app_name, "state", state, "usage", usage, "readiness", readiness,
+                  "recent_logs", logs, "truncated", json_get_int(logs, "omitted") > 0);
     trim(payload, logs, "records", args->max_bytes);
     trim(payload, usage, "containers", args->max_bytes);
     trim(payload, state, "services", args->max_bytes);

@@ -5,7 +5,6 @@
 #include "host/build/tree.h"
 #include "host/project/compose.h"
 #include "host/project/recipes.h"
-#include "host/project/stagefile/stagefile.h"
 #include "host/project/variables.h"
 #include "oci/fields.h"
 #include "oci/image.h"
@@ -94,7 +93,8 @@ static json_t *read_document(Project *project, const char *build_type) {
                       "the project has no compose.yaml or docker-compose.yml");
     else if (json_is_null(own))
         finding_error(project->findings, "wendy.json",
-                      "run `reins init`, or write {\"appId\": \"com.example.app\"} in it",
+                      "make a project with project_init, or write {\"appId\": "
+                      "\"com.example.app\"} in that file",
                       "wendy.json is missing");
     else
         return g_steal_pointer(&own);
@@ -169,12 +169,19 @@ Project *project_read(const char *path, const ProjectOptions *options) {
         project->folder = g_canonicalize_filename(path, NULL);
     project->services = g_ptr_array_new_with_free_func(service_free);
     project->findings = json_array();
+    if (!g_file_test(project->folder, G_FILE_TEST_IS_DIR)) {
+        finding_error(project->findings, "project_path",
+                      "give the whole path of the project's folder", "there is no such folder");
+        return project;
+    }
     if (!(project->document = read_document(project, options->build_type)))
         return project;
     manifest_check(project->document, project->findings);
     check_platform(project);
     if (findings_pass(project->findings, NULL))
         add_services(project, options);
+    else
+        project->manifest_at_fault = !streq(project->type, "compose");
     if (options->product && !streq(project->type, "swift"))
         finding_warning(project->findings, "product", "leave it out",
                         "not applied: this argument is for Swift projects");
@@ -185,10 +192,8 @@ bool project_check(const Project *project, GError **error) {
     g_autoptr(GError) first = NULL;
     if (findings_pass(project->findings, &first))
         return true;
-    bool in_manifest = project->document && !streq(project->type, "compose") &&
-                       !strstr(first->message, STAGEFILE_SUFFIX);
     return fail_with(error, error_code(first), "%s%s: %s", project->folder,
-                     in_manifest ? "/wendy.json" : "", first->message);
+                     project->manifest_at_fault ? "/wendy.json" : "", first->message);
 }
 
 void project_check_architecture(const Project *project, const char *architecture,

@@ -17,6 +17,7 @@ typedef struct {
     const char *type;    /* compose, services, or that of the only service; NULL if unknown */
     GPtrArray *services; /* each after those it depends on; whole only if the findings pass */
     json_t *findings;
+    bool manifest_at_fault; /* the first error is in wendy.json itself */
 } Project;
 
 /* Each may be NULL. */

@@ -19,7 +19,7 @@ def test_a_running_app_shows_its_usage_and_warnings(device):
     device.await_line("fine")
     device.await_line("careful")
     report = inspect(device)
-    assert report["state"]["running_state"] == "RUNNING"
+    assert (report["device"], report["state"]["running_state"]) == ("local", "RUNNING")
     assert report["state"]["last_exit"] is None
     (usage,) = report["usage"]["containers"]
     assert usage["memory_bytes"] > 0
