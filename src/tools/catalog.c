@@ -14,6 +14,7 @@
 #include "tools/device.h"
 #include "tools/enrollment.h"
 #include "tools/hub_admin.h"
+#include "tools/name_set.h"
 #include "tools/os.h"
 #include "tools/project.h"
 #include "tools/robot_arm.h"
@@ -191,18 +192,11 @@ static GroupSet group_bit(const char *name) {
 }
 
 GroupSet groups_from_names(const char *const *names) {
-    GroupSet groups = group_bit("core");
-    for (; names && *names; names++)
-        groups |= group_bit(*names);
-    return groups;
+    return group_bit("core") | name_set_from(tool_groups, names);
 }
 
 json_t *groups_to_names(GroupSet groups) {
-    json_t *names = json_array();
-    for (size_t i = 0; tool_groups[i]; i++)
-        if (groups & 1U << i)
-            json_array_append_new(names, json_string_nocheck(tool_groups[i]));
-    return names;
+    return name_set_to_json(tool_groups, groups);
 }
 
 bool groups_list_tool(GroupSet groups, const Tool *tool) {

@@ -3,6 +3,7 @@
 #include "base/util.h"
 #include "host/devices/selector.h"
 #include "mcp/args.h"
+#include "tools/name_set.h"
 #include "tools/simulator.h"
 
 const char *const scope_names[] = {
@@ -12,18 +13,11 @@ const char *const scope_names[] = {
 };
 
 Scopes scopes_from_names(const char *const *names) {
-    Scopes scopes = 0;
-    for (size_t i = 0; names && scope_names[i]; i++)
-        scopes |= g_strv_contains(names, scope_names[i]) ? 1U << i : 0;
-    return scopes;
+    return name_set_from(scope_names, names);
 }
 
 json_t *scopes_to_names(Scopes scopes) {
-    json_t *names = json_array();
-    for (size_t i = 0; scope_names[i]; i++)
-        if (scopes & 1U << i)
-            json_array_append_new(names, json_string(scope_names[i]));
-    return names;
+    return name_set_to_json(scope_names, scopes);
 }
 
 typedef struct {
