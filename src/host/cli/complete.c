@@ -61,8 +61,8 @@ static void offer_flags(const Offer *offer, const Tool *tool) {
         offer_word(offer, "--follow", NULL);
     for (const Param *param = tool ? tool->params : NULL; param && param->name; param++) {
         bool negated = param->type == PARAM_BOOL && streq(param->fallback, "true");
-        g_autofree char *name = flag_name(param);
-        g_autofree char *flag = g_strconcat(negated ? "--no-" : "--", name, NULL);
+        g_autofree char *name = flag_of(param);
+        g_autofree char *flag = g_strconcat(negated ? "--no-" : "--", name + 2, NULL);
         if (!param->legacy && !param->secret)
             offer_word(offer, flag, param->help);
     }

@@ -7,9 +7,13 @@
 #include "base/text.h"
 #include "host/bindings.h"
 #include "host/cli/flags.h"
+#include "host/cli/help.h"
 #include "host/cli/render.h"
+#include "host/cli/reword.h"
 #include "host/devices/offer.h"
+#include "host/guide/suggest.h"
 #include "host/notice/notice.h"
+#include "mcp/args.h"
 #include "mcp/client.h"
 #include "mcp/result.h"
 #include "mcp/rpc.h"
@@ -26,29 +30,36 @@ typedef struct {
     int status;
 } Console;
 
+static json_t *fetch_listing(Console *console) {
+    return mcp_client_request(console->client, &console->ctx, "tools/list", NULL, NULL, NULL);
+}
+
+/* The server would refuse them too, but a slip on the command line has a status of its own. */
+static bool check_arguments(const Tool *tool, json_t *arguments, GError **error) {
+    g_autoptr(GPtrArray) owned = g_ptr_array_new_with_free_func(g_free);
+    return secrets_read(tool, arguments, error) && args_bind(tool, arguments, owned, error);
+}
+
 static json_t *read_arguments(Console *console, GError **error) {
     const Invocation *invocation = console->invocation;
     const Tool *tool = invocation->tool;
-    g_autoptr(json_t) listing =
-        tool || !*invocation->words
-            ? NULL
-            : mcp_client_request(console->client, &console->ctx, "tools/list", NULL, NULL, NULL);
+    g_autoptr(json_t) listing = tool || !*invocation->words ? NULL : fetch_listing(console);
     const json_t *schema =
         json_object_get(offer_find_tool(listing, invocation->name), "inputSchema");
     g_autoptr(json_t) arguments = invocation->as_pairs
                                       ? pairs_parse(tool, schema, invocation->words, error)
                                       : flags_parse(tool, invocation->words, error);
-    if (!arguments || (tool && !secrets_read(tool, arguments, error)))
+    if (tool && invocation->device && tool_find_param(tool, "device"))
+        json_object_update_missing_new(
+            arguments, json_pack("{so}", "device", json_text(invocation->device, -1)));
+    if (!arguments || (tool && !check_arguments(tool, arguments, error)))
         return NULL;
-    json_object_update(arguments, invocation->preset);
     if (invocation->follow && !(tool && tool_find_param(tool, "cursor")))
         return fail_null(error, ERR_INVALID_ARGUMENT,
                          "only logs, metrics and traces can be followed");
     if (invocation->follow)
         json_object_update_missing_new(arguments, json_pack("{si}", "max_bytes", 1000000));
-    if (tool && invocation->device && tool_find_param(tool, "device"))
-        json_object_update_missing_new(
-            arguments, json_pack("{so}", "device", json_text(invocation->device, -1)));
+    json_object_update(arguments, invocation->preset);
     return g_steal_pointer(&arguments);
 }
 
@@ -74,8 +85,7 @@ static json_t *see_motion_through(Console *console, json_t *result, GError **err
     g_autofree char *wait =
         g_strdup_printf("%.*s" APP_TOOL_SEPARATOR WAIT_FOR_MOTION, (int)(separator - name), name);
     while (is_under_way(result)) {
-        g_autoptr(json_t) listing =
-            mcp_client_request(console->client, &console->ctx, "tools/list", NULL, NULL, NULL);
+        g_autoptr(json_t) listing = fetch_listing(console);
         if (!offer_find_tool(listing, wait))
             break;
         json_decref(result);
@@ -110,29 +120,43 @@ static void shut_down(void *data) {
     mcp_server_shut_down(&host_server, ((Console *)data)->status);
 }
 
+static json_t *run_tool(Console *console, GError **error) {
+    const Invocation *invocation = console->invocation;
+    g_autoptr(json_t) arguments = read_arguments(console, error);
+    json_t *result = arguments ? call_tool(console, invocation->name, arguments, error) : NULL;
+    if (result && invocation->follow)
+        result = follow(console, result, arguments, error);
+    return result && !invocation->tool ? see_motion_through(console, result, error) : result;
+}
+
+static json_t *describe_tool(Console *console, GError **error) {
+    const Invocation *invocation = console->invocation;
+    g_autoptr(json_t) listing = invocation->tool ? NULL : fetch_listing(console);
+    g_autoptr(json_t) entry = invocation->tool
+                                  ? tool_describe(invocation->tool)
+                                  : json_incref(offer_find_tool(listing, invocation->name));
+    g_autofree char *text =
+        entry ? help_listed_tool(entry) : suggest_tool(invocation->name, listing);
+    return entry ? result_text(NULL, "%s", text) : fail_null(error, ERR_NOT_FOUND, "%s", text);
+}
+
 static void converse(void *data) {
     Console *console = data;
     const Invocation *invocation = console->invocation;
     g_autoptr(GError) error = NULL;
-    g_autoptr(json_t) arguments = mcp_client_start(console->client, &console->ctx, &error)
-                                      ? read_arguments(console, &error)
-                                      : NULL;
-    g_autoptr(json_t) result =
-        arguments ? call_tool(console, invocation->name, arguments, &error) : NULL;
-    if (result && invocation->follow)
-        result = follow(console, result, arguments, &error);
-    if (result && !invocation->tool)
-        result = see_motion_through(console, result, &error);
-    if (result) {
-        console->status = render_result(invocation->name, result, invocation->as_json);
-    } else {
-        bool interrupted = error_code(error) == ERR_CANCELLED;
-        if (!interrupted)
-            *error = (GError){REINS_ERROR, ERR_INVALID_ARGUMENT, error->message};
+    g_autoptr(json_t) result = NULL;
+    if (mcp_client_start(console->client, &console->ctx, &error))
+        result = invocation->help ? describe_tool(console, &error) : run_tool(console, &error);
+    bool answered = result != NULL, interrupted = !result && error_code(error) == ERR_CANCELLED;
+    if (!answered && !interrupted)
+        *error = (GError){REINS_ERROR, ERR_INVALID_ARGUMENT, error->message};
+    if (!answered)
         result = result_error(error, NULL);
-        render_result(invocation->name, result, invocation->as_json);
-        console->status = interrupted ? 128 + SIGINT : EXIT_USAGE;
-    }
+    /* A slip in `reins call` is about tools and their arguments, under their own names. */
+    if (!invocation->as_json && (answered || !invocation->as_pairs))
+        reword_result(result, invocation->as_pairs ? NULL : invocation->tool);
+    int status = render_result(invocation->name, result, invocation->as_json);
+    console->status = answered ? status : interrupted ? 128 + SIGINT : EXIT_USAGE;
     update_tell_person();
     loop_post(shut_down, console);
 }

@@ -12,6 +12,7 @@ typedef struct {
     bool as_pairs;  /* the words are KEY=VALUE, not flags */
     const char *device;
     bool as_json;
+    bool help;   /* only describes the tool */
     bool follow; /* goes on calling with each result's cursor */
 } Invocation;
 

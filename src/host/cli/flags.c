@@ -11,8 +11,8 @@
 
 #define MAX_FILE_BYTES (2 * MIB)
 
-char *flag_name(const Param *param) {
-    return g_strdelimit(g_strdup(param->name), "_", '-');
+char *flag_of(const Param *param) {
+    return g_strdelimit(g_strconcat("--", param->name, NULL), "_", '-');
 }
 
 static const Param *find_flag(const Tool *tool, const char *name) {
@@ -93,6 +93,8 @@ static bool take_positional(const Tool *tool, const char *word, json_t *argument
     for (size_t i = 0; (param = tool_param(tool, i)); i++) {
         if (param->positional && param->type == PARAM_STRINGS && !param->choices)
             return set_value(arguments, param, json_pack("[o]", json_text(word, -1)), error);
+        if (param->positional && word[0] == '-' && g_ascii_isalpha(word[1]) && !word[2])
+            break;
         if (param->positional && param->media_type && !json_object_get(arguments, param->name)) {
             json_t *content = content_of(word, error);
             return content && set_value(arguments, param, content, error);
@@ -145,6 +147,9 @@ json_t *pairs_parse(const Tool *tool, const json_t *schema, char **words, GError
 
 bool secrets_read(const Tool *tool, json_t *arguments, GError **error) {
     for (const Param *param = tool->params; param && param->name; param++) {
+        /* Nobody should type a secret for a command that is about to be refused. */
+        if (!param->secret && param->required && !json_object_get(arguments, param->name))
+            break;
         if (!param->secret)
             continue;
         g_autofree char *prompt = g_strconcat(param->help, ": ", NULL);

@@ -17,5 +17,5 @@ json_t *pairs_parse(const Tool *tool, const json_t *schema, char **words, GError
 /* Reads the tool's secret parameters from stdin, without echo on a terminal. */
 bool secrets_read(const Tool *tool, json_t *arguments, GError **error);
 
-/* The parameter's name with dashes. */
-char *flag_name(const Param *param);
+/* The parameter as a flag, such as --max-bytes. */
+char *flag_of(const Param *param);

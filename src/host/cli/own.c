@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "host/cli/flags.h"
+#include "host/cli/reword.h"
 #include "mcp/args.h"
 
 const OwnCommand *const own_commands[] = {
@@ -22,7 +23,8 @@ int own_command_run(const OwnCommand *command, char **words, json_t *devices, bo
                             : json_array_get(devices, json_array_size(devices) - 1));
     const void *args = arguments ? args_bind(tool, arguments, owned, &error) : NULL;
     int status = args ? command->main(args, as_json, &error) : EXIT_USAGE;
-    if (error)
-        log_line("%s", error->message);
+    g_autofree char *refusal = error ? reword(error->message, tool) : NULL;
+    if (refusal)
+        log_line("%s", refusal);
     return status;
 }

@@ -127,7 +127,9 @@ void table_append_object(GString *out, const json_t *object, int indent) {
         g_string_append_printf(out, "%*s%s:", indent, "", label);
         if (!is_table(value) && !json_object_size(value) && !strchr(text, '\n')) {
             g_string_append_printf(out, "%*s%s\n", (int)(width - strlen(key)) + 1, "",
-                                   *text ? text : "none");
+                                   *text                   ? text
+                                   : json_is_object(value) ? "{}"
+                                                           : "none");
             continue;
         }
         g_string_append_c(out, '\n');

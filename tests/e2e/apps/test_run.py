@@ -145,7 +145,7 @@ def test_a_broken_project_is_refused_before_anything_is_built(device):
     (project / "Dockerfile").unlink()
     with pytest.raises(ToolError, match="no Dockerfile"):
         run(device, project)
-    with pytest.raises(ToolError, match="wendy.json is missing"):
+    with pytest.raises(ToolError, match="there is no such folder"):
         run(device, project / "nowhere")
     assert not (device.home.path / "cache").exists()
 

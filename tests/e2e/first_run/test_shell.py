@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 from support import BUILD
+from support.commands import all_commands
 
 
 def findings(home):
@@ -96,6 +97,6 @@ def test_an_installation_has_completions_and_clean_man_pages_for_every_command(h
     assert subprocess.run(["mandoc", "-Tlint", "-Werror", *pages]).returncode == 0
     shown = subprocess.check_output(["mandoc", "-Tascii", "-Owidth=200", *pages], text=True)
     shown = re.sub(".\b", "", shown)
-    for command in re.findall(r"^  ([a-z][a-z -]*?)(?:  |$)", home.cli("--help").stdout, re.M):
+    for command in all_commands(home):
         assert f"reins {command}" in shown
     assert "--dry-run" in shown
