@@ -96,7 +96,7 @@ def await_online(home, name, online=True, seconds=40):
 
 
 class Peer:
-    """Speaks the protocol of docs/hub.md through Python's TLS, with a key of its own."""
+    """Speaks the protocol of hub/link/door.h through Python's TLS, with a key of its own."""
 
     def __init__(self, hub, source="127.0.0.1"):
         self.hub, self.source = hub, source
