@@ -10,6 +10,7 @@
 #include "host/cli/flags.h"
 #include "host/cli/help.h"
 #include "host/cli/own.h"
+#include "host/guide/suggest.h"
 #include "tools/catalog.h"
 
 typedef struct {
@@ -94,11 +95,8 @@ static int guide(char **words) {
         if (g_str_has_prefix(*command, typed) &&
             (!*typed || strchr(" ", (*command)[strlen(typed)])))
             return print_help(help_overview(typed));
-    const char *closest = text_closest(typed, (const char *const *)commands);
-    if (closest)
-        log_line("unknown command \"%s\"; did you mean `reins %s`?", typed, closest);
-    else
-        log_line("unknown command \"%.80s\"; see `reins --help`", typed);
+    g_autofree char *refusal = suggest_command(typed);
+    log_line("%s", refusal);
     return EXIT_USAGE;
 }
 
@@ -114,7 +112,7 @@ static int hand_over_to_robot(char **words) {
 
 int main(int argc, char **argv) {
     char **words = argv + MIN(argc, 1);
-    if (after_command("--version", words))
+    if (after_command("--version", words) || after_command("version", words))
         return print_help(g_strdup("reins " REINS_VERSION "\n"));
     if (after_command("help --markdown", words))
         return print_help(help_reference());
@@ -139,9 +137,8 @@ int main(int argc, char **argv) {
     find_command(words, invocation);
     if (!invocation->name)
         return guide(words);
-    if (line.help)
-        return print_help(invocation->tool && invocation->tool->command
-                              ? help_command(invocation->tool)
-                              : help_overview("call"));
+    if (line.help && !invocation->as_pairs)
+        return print_help(help_command(invocation->tool));
+    invocation->help = line.help;
     return console_run(invocation);
 }

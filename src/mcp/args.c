@@ -144,6 +144,15 @@ static const json_t *given(const json_t *object, const char *name) {
     return json_is_null(value) ? NULL : value;
 }
 
+/* A number's help has its unit, which is the usual cause. */
+static bool explain(const Param *param, GError **error) {
+    if (error && *param->help && (param->type == PARAM_INT || param->type == PARAM_NUMBER)) {
+        g_autoptr(GError) refusal = g_steal_pointer(error);
+        error_set(error, ERR_INVALID_ARGUMENT, "%s. %s", refusal->message, param->help);
+    }
+    return false;
+}
+
 static bool bind_param(const Param *param, const json_t *object, void *field, GPtrArray *owned,
                        GError **error) {
     const json_t *value = given(object, param->name);
@@ -153,7 +162,8 @@ static bool bind_param(const Param *param, const json_t *object, void *field, GP
                          "%s and %s contradict each other; pass only %s", param->name, param->alias,
                          param->name);
     if (value || aliased)
-        return bind_value(param, value ? value : aliased, field, owned, error);
+        return bind_value(param, value ? value : aliased, field, owned, error) ||
+               explain(param, error);
     if (param->required)
         return fail_with(error, ERR_INVALID_ARGUMENT, "%s is required (%s)%s%s", param->name,
                          param_type_name(param->type), *param->help ? ": " : "", param->help);

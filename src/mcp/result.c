@@ -103,7 +103,10 @@ void result_add(json_t *result, const char *key, json_t *value) {
         g_autofree char *json = json_to_text(value);
         g_autofree char *line =
             g_strconcat(key, ": ", json_is_string(value) ? json_string_value(value) : json, NULL);
-        json_array_append_new(content, text_block(line));
+        /* Each hop names the device, and a picture has no payload to show that one has. */
+        g_autoptr(json_t) block = text_block(line);
+        if (!json_array_has(content, block))
+            json_array_append(content, block);
     }
     json_object_set_new(json_object_get(result, "structuredContent"), key, value);
 }

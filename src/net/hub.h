@@ -1,4 +1,4 @@
-/* What a hub and its peers agree on. docs/hub.md describes the protocol. */
+/* What a hub and its peers agree on. hub/link/door.h describes the protocol. */
 #pragma once
 
 #include "base/error.h"

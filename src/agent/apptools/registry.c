@@ -222,7 +222,8 @@ Route *registry_route(const char *name, GError **error) {
     }
     if (!found)
         return fail_null(error, ERR_NOT_CONNECTED,
-                         "no running app on this device has the tool %.80s; see container_list",
+                         "no running app on this device has the tool %.80s; start its app with "
+                         "container_start, or a simulated robot with robot_sim_start",
                          name);
     return route_new(found, after_prefix(found, name));
 }

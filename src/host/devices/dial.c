@@ -109,8 +109,8 @@ bool dial_stranger(const Context *ctx, const Selector *selector, Line *ret_line,
     if (!tls)
         return context_check(ctx, error) &&
                fail_with(error, ERR_DEVICE_UNREACHABLE,
-                         "%s. Check that it is on this network and runs `reins-agent serve "
-                         "--listen %d`",
+                         "%s. Check its name in device_list (this computer is `local`), and that "
+                         "it is on this network and runs `reins-agent serve --listen %d`",
                          cause->message, selector->port);
     *ret_line = (Line){g_steal_fd(&fd), tls};
     return true;

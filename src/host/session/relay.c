@@ -1,8 +1,8 @@
 /* Sends calls on to the device. No tool has forwarding code of its own. */
 #include <string.h>
 
-#include "base/text.h"
 #include "host/devices/offer.h"
+#include "host/guide/suggest.h"
 #include "host/policy/guard.h"
 #include "host/session/leases.h"
 #include "host/session/tools.h"
@@ -39,17 +39,10 @@ json_t *forward_to_agent(Call *call, G_GNUC_UNUSED const void *input, GError **e
     return result;
 }
 
-static json_t *refuse_unknown(const char *name, GError **error) {
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    for (const Tool *const *tool = tool_catalog; *tool; tool++)
-        if (!(*tool)->hidden && !(*tool)->grant)
-            g_strv_builder_add(builder, (*tool)->name);
-    g_auto(GStrv) names = g_strv_builder_end(builder);
-    const char *closest = text_closest(name, (const char *const *)names);
-    return closest ? rpc_fail(error, RPC_INVALID_PARAMS, "unknown tool \"%s\"; did you mean %s?",
-                              name, closest)
-                   : rpc_fail(error, RPC_INVALID_PARAMS, "unknown tool \"%.80s\"; see wendy_tools",
-                              name);
+static json_t *refuse_unknown(const Call *call, GError **error) {
+    g_autoptr(json_t) offer = shown_offer(call);
+    g_autofree char *refusal = suggest_tool(call->name, offer);
+    return rpc_fail(error, RPC_INVALID_PARAMS, "%s", refusal);
 }
 
 /* Whether, on the device that the call would otherwise go to, the tool has a `device` of its own.
@@ -82,7 +75,7 @@ static json_t *relay(Call *call, GError **error) {
 
 json_t *relay_to_app(Call *call, GError **error) {
     if (!strstr(call->name, APP_TOOL_SEPARATOR))
-        return refuse_unknown(call->name, error);
+        return refuse_unknown(call, error);
     /* A stop is for the robot that this session is moving, wherever the session has gone since. */
     Link *moving = call_has(call, "device") ? NULL : leases_find_stop(visit_of(call), call->name);
     return moving ? send_call(call, moving, call->arguments, error) : relay(call, error);

@@ -182,8 +182,8 @@ static Link *usual_device(Visit *visit, GError **error) {
     if (!now.disconnected && !json_object_size(json_object_get(known, "devices")))
         return link_find(LOCAL_DEVICE, error);
     return fail_null(error, ERR_NOT_CONNECTED,
-                     "no device is chosen. Take one from device_list, then pass it as `device`, to "
-                     "device_connect or to device_set_default");
+                     "no device is chosen. Pass one from device_list as `device`, or choose it "
+                     "for good with device_set_default");
 }
 
 Link *visit_device(Visit *visit, GError **error) {

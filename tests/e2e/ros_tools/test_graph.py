@@ -142,7 +142,7 @@ def test_a_simulator_is_inspected_inside_its_own_network(any_home):
     assert abs(summary["source_age_seconds"]) < 1000
     for topic, words in [("/map", "200 x 160 cells"), ("/scan", "from above")]:
         picture, caption = pictures.ask(client, "ros2_topic_view", topic=topic)
-        assert words in caption
+        assert words in caption and caption.count("device: local") == 1
         assert len(picture.getcolors(1 << 20)) > 1
 
     assert client.call("ros2_topics", **HOST)["status"] == "unknown"
