@@ -4,7 +4,8 @@ import contextlib
 import statistics
 import subprocess
 import sys
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,8 @@ from rosbags.typesys import Stores, get_typestore
 STORE = get_typestore(Stores.ROS2_HUMBLE)
 CLOUD, STRING = "sensor_msgs/msg/PointCloud2", "std_msgs/msg/String"
 HOST = {"scope": "host", "domain_id": 0}
+CLOUDS, CLOUD_RATE = 5, 2
+Points = NDArray[np.float32]
 
 
 def make(name: str, *values: object) -> object:
@@ -55,18 +58,32 @@ def inspection(server: Stdio) -> list[Row]:
     return rows
 
 
-def summarise_in_numpy(points: NDArray[np.float32]) -> list[float]:
-    """Only the counts, the bounds and each sector's least range."""
-    x, y, z = points[:, 0], points[:, 1], points[:, 2]
-    ranges = np.sqrt(x * x + y * y)
-    kept = (z >= -1) & (z <= 2) & (ranges >= 0.05) & (ranges <= 20)
-    x, y, z, ranges = x[kept], y[kept], z[kept], ranges[kept]
-    _ = [(axis.min(), axis.max()) for axis in (x, y, z)]
+def summarise_in_numpy(points: Points) -> dict[str, Any]:
+    """The same summary, in the quickest way that we have found: a mask is twice as slow."""
+    x, y, z = np.ascontiguousarray(points[:, :3].T)
+    squared = x * x + y * y
+    kept = np.flatnonzero((z >= -1) & (z <= 2) & (squared >= 0.05**2) & (squared <= 20**2))
+    x, y, z, squared = x[kept], y[kept], z[kept], squared[kept]
     sectors = np.rint(np.arctan2(y, x) * (4 / np.pi)).astype(np.intp) & 7
-    np.bincount(sectors)
-    nearest = np.full(8, np.inf, np.float32)
-    np.minimum.at(nearest, sectors, ranges)
-    return [float(value) for value in nearest]
+    least = np.full(8, np.inf, np.float32)
+    np.minimum.at(least, sectors, squared)
+    return {
+        "counts": np.bincount(sectors),
+        "bounds": [(axis.min(), axis.max()) for axis in (x, y, z)],
+        "distances": np.sqrt(least),
+        "nearest": points[kept[np.flatnonzero(squared == least[sectors])]],
+        "samples": points[kept[:: len(kept) // 32]],
+    }
+
+
+def on_arrival(work: Callable[[Points], object], points: Points) -> float:
+    """Times work as reins meets it: on a new copy of the cloud, after the wait for one."""
+
+    def once() -> float:
+        time.sleep(1 / CLOUD_RATE)
+        return timed(partial(work, points.copy()))
+
+    return statistics.median(once() for _ in range(CLOUDS))
 
 
 def lidar(server: Stdio, folder: Path, count: int) -> list[Row]:
@@ -77,15 +94,20 @@ def lidar(server: Stdio, folder: Path, count: int) -> list[Row]:
     data = points.view(np.uint8).ravel()
     cloud = make(CLOUD, header, 1, count, fields, False, 16, 16 * count, data, True)
     name = f"cloud{count}"
-    with publishing(folder / name, CLOUD, cloud, 2):
-        result = server.call("ros2_lidar_summary", topic=name, count=5, max_points=10**6, **HOST)
-    samples = result["samples"]
+    with publishing(folder / name, CLOUD, cloud, CLOUD_RATE):
+        summarise = partial(server.call, "ros2_lidar_summary", topic=name, max_points=10**6, **HOST)
+        samples = summarise(count=CLOUDS)["samples"]
     nearest = [sector["min_distance_m"] for sector in samples[0]["sectors"]]
-    assert np.allclose(nearest, summarise_in_numpy(points), atol=1e-3)
+    assert np.allclose(nearest, summarise_in_numpy(points)["distances"], atol=1e-3)
     ours = statistics.median(sample["compute_us"] for sample in samples) / 1e6
     theirs = median_seconds(partial(summarise_in_numpy, points), 9)
+    cold, reading = on_arrival(summarise_in_numpy, points), on_arrival(np.max, points)
     work = f"summary of {count:,} points, once received"
-    return [Row(work, duration(ours), f"NumPy {duration(theirs)}", "10×", theirs >= 10 * ours)]
+    peers = f"NumPy {duration(cold)}; its max() alone {duration(reading)}"
+    return [
+        Row(work, duration(ours), peers, "10×", cold >= 10 * ours),
+        Row("the same, beside NumPy in a warm loop", duration(ours), duration(theirs), "10×", theirs >= 10 * ours),
+    ]
 
 
 def recording(server: Stdio, folder: Path, size: int, rate: int) -> list[Row]:

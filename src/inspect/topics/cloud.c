@@ -70,47 +70,74 @@ static void read_scan(const json_t *scan, size_t first, size_t stride, Block *bl
     }
 }
 
-static float read_any(const uint8_t *at, bool is_double, bool big_endian) {
+static inline float read_any(const uint8_t *at, bool is_double, bool big_endian) {
     union {
-        uint8_t bytes[8];
+        uint32_t narrow_bits;
+        uint64_t wide_bits;
         float narrow;
         double wide;
-    } value = {0};
-    for (size_t i = 0, size = is_double ? 8 : 4; i < size; i++)
-        value.bytes[i] = at[big_endian ? size - 1 - i : i];
-    if (!is_double)
+    } value;
+    if (!is_double) {
+        memcpy(&value, at, sizeof(float));
+        value.narrow_bits = big_endian ? GUINT32_FROM_BE(value.narrow_bits) : value.narrow_bits;
         return value.narrow;
+    }
+    memcpy(&value, at, sizeof(double));
+    value.wide_bits = big_endian ? GUINT64_FROM_BE(value.wide_bits) : value.wide_bits;
     return fabs(value.wide) <= G_MAXFLOAT ? (float)value.wide : NAN;
 }
 
-static void read_points(const Cloud *cloud, const uint8_t *at, size_t step, Block *restrict block) {
+typedef float Four __attribute__((vector_size(4 * sizeof(float))));
+
+static Four read_four(const uint8_t *at) {
+    Four values;
+    memcpy(&values, at, sizeof values);
+    return values;
+}
+
+/* Appends four points whose x, y and z are plain floats in a row. It reads a float past each. */
+static void transpose(const uint8_t *at, size_t step, Block *restrict block, size_t i) {
+    Four a = read_four(at), b = read_four(at + step);
+    Four c = read_four(at + 2 * step), d = read_four(at + 3 * step);
+    Four xy_ab = __builtin_shufflevector(a, b, 0, 4, 1, 5);
+    Four xy_cd = __builtin_shufflevector(c, d, 0, 4, 1, 5);
+    Four z_ab = __builtin_shufflevector(a, b, 2, 6, 3, 7);
+    Four z_cd = __builtin_shufflevector(c, d, 2, 6, 3, 7);
+    Four x = __builtin_shufflevector(xy_ab, xy_cd, 0, 1, 4, 5);
+    Four y = __builtin_shufflevector(xy_ab, xy_cd, 2, 3, 6, 7);
+    Four z = __builtin_shufflevector(z_ab, z_cd, 0, 1, 4, 5);
+    memcpy(block->x + i, &x, sizeof x);
+    memcpy(block->y + i, &y, sizeof y);
+    memcpy(block->z + i, &z, sizeof z);
+}
+
+/* Appends `count` points, which are `step` bytes apart. */
+static void read_points(const Cloud *cloud, const uint8_t *at, size_t step, size_t count,
+                        Block *restrict block) {
     const bool *wide = cloud->is_double;
     size_t x = cloud->offsets[0], y = cloud->offsets[1], z = cloud->offsets[2];
-    if (wide[0] || wide[1] || wide[2] || cloud->big_endian) {
-        for (size_t i = 0; i < block->count; i++, at += step) {
-            block->x[i] = read_any(at + x, wide[0], cloud->big_endian);
-            block->y[i] = read_any(at + y, wide[1], cloud->big_endian);
-            block->z[i] = read_any(at + z, wide[2], cloud->big_endian);
-        }
-        return;
-    }
-    for (size_t i = 0; i < block->count; i++, at += step) {
-        __builtin_prefetch((const void *)((uintptr_t)at + BLOCK_POINTS * step)); /* NOLINT */
-        memcpy(&block->x[i], at + x, sizeof(float));
-        memcpy(&block->y[i], at + y, sizeof(float));
-        memcpy(&block->z[i], at + z, sizeof(float));
+    size_t i = block->count, end = block->count += count;
+    if (!wide[0] && !wide[1] && !wide[2] && !cloud->big_endian && y == x + 4 && z == x + 8)
+        for (; i + 4 < end; i += 4, at += 4 * step)
+            transpose(at + x, step, block, i);
+    for (; i < end; i++, at += step) {
+        block->x[i] = read_any(at + x, wide[0], cloud->big_endian);
+        block->y[i] = read_any(at + y, wide[1], cloud->big_endian);
+        block->z[i] = read_any(at + z, wide[2], cloud->big_endian);
     }
 }
 
 size_t cloud_read(const Cloud *cloud, size_t first, size_t stride, Block *block) {
-    size_t left_in_row = cloud->scan ? cloud->count - first : cloud->width - first % cloud->width;
-    size_t count = block->count = MIN(BLOCK_POINTS, (left_in_row + stride - 1) / stride);
-    if (cloud->scan) {
+    size_t count = MIN(BLOCK_POINTS, (cloud->count - first + stride - 1) / stride);
+    block->count = cloud->scan ? count : 0;
+    if (cloud->scan)
         read_scan(cloud->scan, first, stride, block);
-    } else {
-        const uint8_t *at = cloud->data + first / cloud->width * cloud->row_step +
-                            first % cloud->width * cloud->point_step;
-        read_points(cloud, at, stride * cloud->point_step, block);
+    while (block->count < count) {
+        size_t next = first + block->count * stride, column = next % cloud->width;
+        size_t left_in_row = (cloud->width - column + stride - 1) / stride;
+        read_points(
+            cloud, cloud->data + next / cloud->width * cloud->row_step + column * cloud->point_step,
+            stride * cloud->point_step, MIN(left_in_row, count - block->count), block);
     }
     for (size_t i = count; i < BLOCK_POINTS; i++)
         block->x[i] = block->y[i] = block->z[i] = NAN;

@@ -5,7 +5,8 @@
 
 #define SCAN_TYPE "sensor_msgs/msg/LaserScan"
 #define CLOUD_TYPE "sensor_msgs/msg/PointCloud2"
-#define BLOCK_POINTS 256
+#define BLOCK_POINTS 192
+#define BLOCK_ALIGNED _Alignas(32) /* for the widest vectors */
 
 /* Borrows from its message. */
 typedef struct {
@@ -21,7 +22,7 @@ bool cloud_open(Cloud *cloud, const char *type, const json_t *message, GError **
 
 /* A coordinate is NAN where the sensor had no return, and past `count`. */
 typedef struct {
-    float x[BLOCK_POINTS], y[BLOCK_POINTS], z[BLOCK_POINTS];
+    BLOCK_ALIGNED float x[BLOCK_POINTS], y[BLOCK_POINTS], z[BLOCK_POINTS];
     size_t count;
 } Block;
 

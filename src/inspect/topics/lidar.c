@@ -51,7 +51,7 @@ static json_t *make_summary(const Context *ctx, const Feed *feed, json_t *messag
         json_pack("{ss sO? so? so*}", "frame_id", target ? target : frame, "source_stamp", stamp,
                   "source_age_seconds", isnan(age) ? NULL : json_real(round(age * 1000) / 1000),
                   "transform_age_seconds", target ? json_real(transform_age) : NULL);
-    json_object_update_new(sample, cloud_summarize(&cloud, pose, lidar->args));
+    json_object_update_new(sample, cloud_summarize(&cloud, target ? &pose : NULL, lidar->args));
     json_object_set_new(sample, "compute_us", json_integer(llround((now_seconds() - began) * 1e6)));
     return sample;
 }

@@ -1,102 +1,130 @@
+/* The loops over a block have a fixed length and no branch on a point's value, so the compiler
+ * turns them into vector code.  */
 #include "inspect/topics/summary.h"
 
 #include <math.h>
 
-#define SECTORS 8
-#define TAN_HALF_SECTOR 0.41421356F
+/* The choice among clones is made before ThreadSanitizer has started, and clang 14's is faulty. */
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+#define WIDEST_VECTORS __attribute__((target_clones("avx2", "default")))
+#else
+#define WIDEST_VECTORS
+#endif
 
-/* The compiler's portable vectors: four points at a time, with no branch on a point's value. */
-#define LANES 4
-typedef float Floats __attribute__((vector_size(4 * LANES)));
-typedef int32_t Mask __attribute__((vector_size(4 * LANES)));
+#define SECTORS 8
+#define REJECTED (-1)
+#define TAN_HALF_SECTOR 0.41421356F
 
 /* Counter-clockwise, each centred on its direction. */
 static const char *const axes[SECTORS] = {"+x", "+x+y", "+y", "-x+y", "-x", "-x-y", "-y", "+x-y"};
 
-/* A point's code has a bit each for: near the x axis, near the y axis, x < 0 and y < 0. */
-#define CODES 16
-static const int sector_of_code[CODES] = {1, 0, 2, 0, 3, 4, 2, 4, 7, 0, 6, 0, 5, 4, 6, 4};
+/* Floats that are not negative are in the same order as their bits. With all bits set, one is NAN.
+ */
+typedef union {
+    float real;
+    uint32_t bits;
+} Word;
 
 typedef struct {
-    uint64_t unit; /* 1, in its sector's byte */
-    float nearest_squared;
-    Vec3 nearest;
-} Tally;
-
-typedef struct {
-    float rows[3][4]; /* the pose as a matrix */
     float min_z, max_z, min_squared, max_squared;
-    Floats low[3], high[3];
-    Tally tallies[CODES + 1]; /* the last takes what is rejected */
+} Limits;
+
+typedef struct {
+    /* The bounds so far of the points at each place in a block. */
+    BLOCK_ALIGNED float low[3][BLOCK_POINTS], high[3][BLOCK_POINTS];
+    /* Of the present block. */
+    Word squared[BLOCK_POINTS]; /* NAN where it is rejected */
+    int32_t sectors[BLOCK_POINTS];
+
+    float rows[3][4]; /* the pose as a matrix */
     size_t counts[SECTORS];
-    float squared[BLOCK_POINTS];
-    int32_t codes[BLOCK_POINTS];
+    float nearest_squared[SECTORS];
+    Vec3 nearest[SECTORS];
 } Summary;
 
-static Floats load(const float *values) {
-    Floats lanes;
-    memcpy(&lanes, values, sizeof lanes);
-    return lanes;
-}
-
-static Floats choose(Mask mask, Floats yes, Floats no) {
-    return (Floats)((mask & (Mask)yes) | (~mask & (Mask)no));
-}
-
-static Floats magnitude(Floats values) {
-    return (Floats)((Mask)values & INT32_MAX);
-}
-
-static Floats apply(const float row[4], Floats x, Floats y, Floats z) {
+static inline float apply(const float row[4], float x, float y, float z) {
     return row[0] * x + row[1] * y + row[2] * z + row[3];
 }
 
-static void widen(Summary *summary, size_t axis, Mask kept, Floats values) {
-    summary->low[axis] = choose(kept & (values < summary->low[axis]), values, summary->low[axis]);
-    summary->high[axis] =
-        choose(kept & (values > summary->high[axis]), values, summary->high[axis]);
-}
-
-/* Moves the block's points in place, and gives each its code and range. NAN fails every test. */
-static void classify(Summary *restrict summary, Block *restrict block) {
-    for (size_t i = 0; i < block->count; i += LANES) {
-        Floats u = load(block->x + i), v = load(block->y + i), w = load(block->z + i);
-        Floats x = apply(summary->rows[0], u, v, w), y = apply(summary->rows[1], u, v, w);
-        Floats z = apply(summary->rows[2], u, v, w), squared = x * x + y * y;
-        Mask kept = (z >= summary->min_z) & (z <= summary->max_z) &
-                    (squared >= summary->min_squared) & (squared <= summary->max_squared);
-        Mask code = ((magnitude(y) <= magnitude(x) * TAN_HALF_SECTOR) & 1) |
-                    ((magnitude(x) < magnitude(y) * TAN_HALF_SECTOR) & 2) | ((x < 0) & 4) |
-                    ((y < 0) & 8);
-        code = (code & kept) | (~kept & CODES);
-        widen(summary, 0, kept, x);
-        widen(summary, 1, kept, y);
-        widen(summary, 2, kept, z);
-        memcpy(block->x + i, &x, sizeof x);
-        memcpy(block->y + i, &y, sizeof y);
-        memcpy(block->z + i, &z, sizeof z);
-        memcpy(summary->squared + i, &squared, sizeof squared);
-        memcpy(summary->codes + i, &code, sizeof code);
+WIDEST_VECTORS static void move_points(const Summary *restrict summary, Block *restrict block) {
+    for (size_t i = 0; i < BLOCK_POINTS; i++) {
+        float x = block->x[i], y = block->y[i], z = block->z[i];
+        block->x[i] = apply(summary->rows[0], x, y, z);
+        block->y[i] = apply(summary->rows[1], x, y, z);
+        block->z[i] = apply(summary->rows[2], x, y, z);
     }
 }
 
-/* The counts gather in a register, a byte for each sector, since counters in memory would make each
- * point wait for the last. A run is short enough that no byte overflows. */
-#define RUN_POINTS 128
+/* A sector of the first quadrant, mirrored into the point's own. A true mask is -1. */
+static inline int32_t sector_of(float x, float y) {
+    int32_t along_x = -(fabsf(y) <= fabsf(x) * TAN_HALF_SECTOR), behind = -(x < 0);
+    int32_t along_y = -(fabsf(x) < fabsf(y) * TAN_HALF_SECTOR), right = -(y < 0);
+    int32_t mirrors = behind ^ right;
+    return ((((1 + along_x - along_y) ^ mirrors) - mirrors) + (behind & 4)) & 7;
+}
 
-static void tally(Summary *summary, const Block *block) {
-    for (size_t from = 0; from < block->count; from += RUN_POINTS) {
-        uint64_t counts = 0;
-        for (size_t i = from, end = MIN(from + RUN_POINTS, block->count); i < end; i++) {
-            Tally *tally = &summary->tallies[summary->codes[i]];
-            counts += tally->unit;
-            if (G_UNLIKELY(summary->squared[i] < tally->nearest_squared)) {
-                tally->nearest_squared = summary->squared[i];
-                tally->nearest = (Vec3){block->x[i], block->y[i], block->z[i]};
-            }
+static inline void widen(Summary *summary, size_t axis, size_t i, float value, int32_t rejected) {
+    float kept = (Word){.bits = (Word){value}.bits | rejected}.real;
+    float low = summary->low[axis][i], high = summary->high[axis][i];
+    summary->low[axis][i] = kept < low ? kept : low;
+    summary->high[axis][i] = kept > high ? kept : high;
+}
+
+/* Gives each point its sector and range. NAN fails every test.
+ * Returns the least squared range of those that are kept. */
+WIDEST_VECTORS static float classify(Summary *restrict summary, const Block *restrict block,
+                                     Limits limits) {
+    uint32_t least = UINT32_MAX;
+    for (size_t i = 0; i < BLOCK_POINTS; i++) {
+        float x = block->x[i], y = block->y[i], z = block->z[i];
+        float squared = x * x + y * y;
+        bool kept = (z >= limits.min_z) & (z <= limits.max_z) & (squared >= limits.min_squared) &
+                    (squared <= limits.max_squared);
+        int32_t rejected = kept - 1;
+        uint32_t bits = summary->squared[i].bits = (Word){squared}.bits | rejected;
+        least = MIN(least, bits);
+        summary->sectors[i] = sector_of(x, y) | rejected;
+        widen(summary, 0, i, x, rejected);
+        widen(summary, 1, i, y, rejected);
+        widen(summary, 2, i, z, rejected);
+    }
+    return (Word){.bits = least}.real;
+}
+
+/* Returns whether a point at `least` could be the nearest of a sector that the block reaches. */
+WIDEST_VECTORS static bool count_sectors(Summary *summary, float least) {
+    G_STATIC_ASSERT(BLOCK_POINTS <= UINT8_MAX);
+    int8_t sectors[BLOCK_POINTS];
+    for (size_t i = 0; i < BLOCK_POINTS; i++)
+        sectors[i] = (int8_t)summary->sectors[i];
+    bool may_be_nearest = false;
+    for (int8_t sector = 0; sector < SECTORS; sector++) {
+        uint8_t count = 0;
+        for (size_t i = 0; i < BLOCK_POINTS; i++)
+            count += sectors[i] == sector;
+        summary->counts[sector] += count;
+        may_be_nearest |= (count > 0) & (least <= summary->nearest_squared[sector]);
+    }
+    return may_be_nearest;
+}
+
+static int count_negatives(Vec3 at) {
+    return (at.x < 0) + (at.y < 0);
+}
+
+/* Of points that are equally near, the first on the positive side of the sector's axis is taken. */
+static void find_nearest(Summary *summary, const Block *block) {
+    for (size_t i = 0; i < block->count; i++) {
+        int32_t sector = summary->sectors[i] & (SECTORS - 1);
+        float squared = summary->squared[i].real;
+        if (G_LIKELY(!(squared <= summary->nearest_squared[sector])))
+            continue;
+        Vec3 at = {block->x[i], block->y[i], block->z[i]};
+        if (squared < summary->nearest_squared[sector] ||
+            count_negatives(at) < count_negatives(summary->nearest[sector])) {
+            summary->nearest_squared[sector] = squared;
+            summary->nearest[sector] = at;
         }
-        for (size_t sector = 0; sector < SECTORS; sector++)
-            summary->counts[sector] += counts >> 8 * sector & 0xff;
     }
 }
 
@@ -112,7 +140,7 @@ static json_t *point(Vec3 at) {
 static void add_samples(const Summary *summary, const Block *block, size_t before, size_t stretch,
                         size_t *next, json_t *samples) {
     for (size_t i = *next > before ? *next - before : 0; i < block->count; i++) {
-        if (summary->codes[i] == CODES)
+        if (summary->sectors[i] == REJECTED)
             continue;
         json_array_append_new(samples, point((Vec3){block->x[i], block->y[i], block->z[i]}));
         *next = ((before + i) / stretch + 1) * stretch;
@@ -120,54 +148,48 @@ static void add_samples(const Summary *summary, const Block *block, size_t befor
     }
 }
 
-static void start(Summary *summary, Pose pose, const RosArgs *filters) {
+static void start(Summary *summary, Pose pose) {
     const Vec3 columns[] = {quat_rotate(pose.rotation, (Vec3){1, 0, 0}),
                             quat_rotate(pose.rotation, (Vec3){0, 1, 0}),
                             quat_rotate(pose.rotation, (Vec3){0, 0, 1}), pose.position};
-    *summary = (Summary){
-        .min_z = (float)filters->min_z,
-        .max_z = (float)filters->max_z,
-        .min_squared = (float)(filters->min_range * filters->min_range),
-        .max_squared = (float)(filters->max_range * filters->max_range),
-    };
+    *summary = (Summary){0};
     for (size_t i = 0; i < 4; i++) {
         summary->rows[0][i] = (float)columns[i].x;
         summary->rows[1][i] = (float)columns[i].y;
         summary->rows[2][i] = (float)columns[i].z;
     }
     for (size_t axis = 0; axis < 3; axis++) {
-        summary->low[axis] += INFINITY;
-        summary->high[axis] -= INFINITY;
+        for (size_t i = 0; i < BLOCK_POINTS; i++) {
+            summary->low[axis][i] = INFINITY;
+            summary->high[axis][i] = -INFINITY;
+        }
     }
-    for (size_t code = 0; code < CODES; code++)
-        summary->tallies[code] = (Tally){1ULL << 8 * sector_of_code[code], INFINITY, {0, 0, 0}};
+    for (size_t sector = 0; sector < SECTORS; sector++)
+        summary->nearest_squared[sector] = INFINITY;
 }
 
 static json_t *describe_sector(const Summary *summary, int sector) {
-    Tally all = {.nearest_squared = INFINITY};
-    for (size_t code = 0; code < CODES; code++) {
-        const Tally *part = &summary->tallies[code];
-        if (sector_of_code[code] == sector && part->nearest_squared < all.nearest_squared)
-            all = *part;
-    }
     size_t count = summary->counts[sector];
+    double range = sqrt((double)summary->nearest_squared[sector]);
     return json_pack("{ss sI so? so?}", "axis", axes[sector], "point_count", (json_int_t)count,
-                     "min_distance_m",
-                     count ? json_real(millimetres(sqrt((double)all.nearest_squared))) : NULL,
-                     "nearest_xyz_m", count ? point(all.nearest) : NULL);
+                     "min_distance_m", count ? json_real(millimetres(range)) : NULL,
+                     "nearest_xyz_m", count ? point(summary->nearest[sector]) : NULL);
 }
 
-static json_t *describe_corner(const Floats lanes[3], float (*pick)(float, float)) {
-    float corner[3];
-    for (size_t axis = 0; axis < 3; axis++)
-        corner[axis] =
-            pick(pick(lanes[axis][0], lanes[axis][1]), pick(lanes[axis][2], lanes[axis][3]));
+static json_t *describe_corner(float bounds[3][BLOCK_POINTS], float (*pick)(float, float)) {
+    float corner[3] = {NAN, NAN, NAN};
+    for (size_t i = 0; i < BLOCK_POINTS; i++)
+        for (size_t axis = 0; axis < 3; axis++)
+            corner[axis] = pick(corner[axis], bounds[axis][i]);
     return point((Vec3){corner[0], corner[1], corner[2]});
 }
 
-json_t *cloud_summarize(const Cloud *cloud, Pose pose, const RosArgs *filters) {
+json_t *cloud_summarize(const Cloud *cloud, const Pose *pose, const RosArgs *filters) {
     Summary summary;
-    start(&summary, pose, filters);
+    start(&summary, pose ? *pose : POSE_IDENTITY);
+    Limits limits = {(float)filters->min_z, (float)filters->max_z,
+                     (float)(filters->min_range * filters->min_range),
+                     (float)(filters->max_range * filters->max_range)};
     size_t most = (size_t)filters->max_points, stride = MAX((cloud->count + most - 1) / most, 1);
     size_t examined = 0, next_sample = filters->sample_points ? 0 : SIZE_MAX;
     size_t stretch = cloud->count / stride / (size_t)MAX(filters->sample_points, 1) + 1;
@@ -175,8 +197,10 @@ json_t *cloud_summarize(const Cloud *cloud, Pose pose, const RosArgs *filters) {
     Block block;
     for (size_t at = 0; at < cloud->count; examined += block.count) {
         at = cloud_read(cloud, at, stride, &block);
-        classify(&summary, &block);
-        tally(&summary, &block);
+        if (pose)
+            move_points(&summary, &block);
+        if (count_sectors(&summary, classify(&summary, &block, limits)))
+            find_nearest(&summary, &block);
         add_samples(&summary, &block, examined, stretch, &next_sample, samples);
     }
     size_t rejected = examined;

@@ -57,14 +57,23 @@ def assert_summarises(sample, points):
 def test_every_layout_gives_what_numpy_does(ask, publish):
     points = scatter(3003)
     layouts = [cloud(points), cloud(points, ">f4", 7, 5), cloud(points, "<f8", 1001)]
+    layouts.append(cloud(points, "<f4", 231, 3))
     publish("/points", CLOUD, *layouts)
-    samples = ask("ros2_lidar_summary", topic="/points", count=3)["samples"]
-    assert len(samples) == 3
+    samples = ask("ros2_lidar_summary", topic="/points", count=4)["samples"]
+    assert len(samples) == 4
     for sample in samples:
         assert_summarises(sample, points)
-    for sample in ask("ros2_lidar_summary", topic="/points", count=3, max_points=800)["samples"]:
+    for sample in ask("ros2_lidar_summary", topic="/points", count=4, max_points=800)["samples"]:
         assert (sample["total_points"], sample["skipped_points"]) == (3003, 3003 - 751)
         assert_summarises(sample, points[::4])
+
+
+def test_a_late_point_can_be_nearest_and_a_tie_goes_to_the_positive_side(ask, publish):
+    points = np.tile(np.float32([[1, 1, 0], [9, 0, 0]]), (500, 1))
+    points[[300, 600, 900]] = [(4, -1, 0), (4, 1, 1), (4, 1, 2)]
+    publish("/points", CLOUD, cloud(points))
+    (sample,) = ask("ros2_lidar_summary", topic="/points")["samples"]
+    assert sample["sectors"][0]["nearest_xyz_m"] == [4, 1, 1]
 
 
 def test_points_are_moved_into_the_target_frame_before_they_are_filtered(ask, publish):

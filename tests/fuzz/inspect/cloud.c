@@ -19,7 +19,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Cloud cloud;
     if (!message || !cloud_open(&cloud, name, message, NULL))
         return 0;
-    g_autoptr(json_t) summary = cloud_summarize(&cloud, POSE_IDENTITY, &filters);
+    g_autoptr(json_t) summary = cloud_summarize(&cloud, size % 2 ? &POSE_IDENTITY : NULL, &filters);
     int64_t counted = 0;
     JSON_EACH (sector, json_object_get(summary, "sectors"))
         counted += json_get_int(sector, "point_count");
