@@ -5,14 +5,39 @@
 #include "base/text.h"
 #include "base/util.h"
 
-/* ASCII letters match in either case. */
+typedef uint8_t Bytes __attribute__((vector_size(16)));
+typedef uint64_t Words __attribute__((vector_size(sizeof(Bytes))));
+
+#define CASE_BIT ((uint8_t)('a' - 'A'))
+
+/* Marks the bytes that are `wanted`, or differ from it only as a letter's two cases do. */
+static Bytes alike(const uint8_t *at, char wanted) {
+    Bytes bytes;
+    memcpy(&bytes, at, sizeof bytes);
+    return (Bytes)((bytes | CASE_BIT) == (uint8_t)(wanted | CASE_BIT));
+}
+
+static bool is_at(const uint8_t *at, const char *text) {
+    while (*text && g_ascii_tolower((char)*at++) == g_ascii_tolower(*text))
+        text++;
+    return !*text;
+}
+
+/* ASCII letters match in either case. Three of the text's bytes rule out most places, 16 at once.
+ */
 static bool contains(PbSlice bytes, const char *text) {
-    size_t length = strlen(text);
-    char first = g_ascii_tolower(*text);
-    char fold = g_ascii_islower(first) ? 'a' - 'A' : 0;
-    for (size_t i = 0; i + length <= bytes.length; i++)
-        if (((char)bytes.at[i] | fold) == first &&
-            g_ascii_strncasecmp((const char *)bytes.at + i, text, length) == 0)
+    size_t last = strlen(text) - 1, i = 0;
+    for (; i + last + sizeof(Bytes) <= bytes.length; i += sizeof(Bytes)) {
+        const uint8_t *at = bytes.at + i;
+        Bytes likely = alike(at, text[0]) & alike(at + last / 2, text[last / 2]) &
+                       alike(at + last, text[last]);
+        if (((Words)likely)[0] | ((Words)likely)[1])
+            for (size_t k = 0; k < sizeof(Bytes); k++)
+                if (likely[k] && is_at(at + k, text))
+                    return true;
+    }
+    for (; i + last < bytes.length; i++)
+        if (is_at(bytes.at + i, text))
             return true;
     return false;
 }
