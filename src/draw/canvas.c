@@ -1,6 +1,7 @@
 #include "draw/canvas.h"
 
 #include <math.h>
+#include <png.h>
 
 #include "mcp/result.h"
 
@@ -45,14 +46,36 @@ cairo_t *canvas_new(int width, int height) {
     return canvas;
 }
 
-static cairo_status_t collect(void *png, const unsigned char *bytes, unsigned length) {
-    g_byte_array_append(png, bytes, length);
-    return CAIRO_STATUS_SUCCESS;
+static void collect(png_struct *writer, png_byte *bytes, size_t length) {
+    g_byte_array_append(png_get_io_ptr(writer), bytes, length);
+}
+
+/* cairo's own writer tries every filter on each row, and packs hard, which takes thrice as long. */
+static GByteArray *png_of(cairo_surface_t *surface) {
+    GByteArray *png = g_byte_array_new();
+    int height = cairo_image_surface_get_height(surface);
+    png_struct *writer = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, NULL, NULL);
+    png_info *info = png_create_info_struct(writer);
+    png_set_write_fn(writer, png, collect, NULL);
+    png_set_filter(writer, PNG_FILTER_TYPE_BASE, PNG_FILTER_SUB);
+    png_set_compression_level(writer, 1);
+    png_set_IHDR(writer, info, cairo_image_surface_get_width(surface), height, 8,
+                 PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_BASE,
+                 PNG_FILTER_TYPE_BASE);
+    png_write_info(writer, info);
+    png_set_bgr(writer);
+    png_set_filler(writer, 0, PNG_FILLER_AFTER);
+    cairo_surface_flush(surface);
+    for (int y = 0; y < height; y++)
+        png_write_row(writer, cairo_image_surface_get_data(surface) +
+                                  (size_t)y * cairo_image_surface_get_stride(surface));
+    png_write_end(writer, NULL);
+    png_destroy_write_struct(&writer, &info);
+    return png;
 }
 
 json_t *canvas_to_result(cairo_t *canvas, const char *caption) {
-    g_autoptr(GByteArray) png = g_byte_array_new();
-    cairo_surface_write_to_png_stream(cairo_get_target(canvas), collect, png);
+    g_autoptr(GByteArray) png = png_of(cairo_get_target(canvas));
     cairo_destroy(canvas);
     return result_image("image/png", png->data, png->len, caption);
 }

@@ -158,11 +158,11 @@ json_t *arm_get_view(Call *call, const void *input, GError **error) {
     g_autoptr(GArray) path = arm_last_path();
     canvas_colour(canvas, (Colour){1, 0.76, 0.18});
     if (path)
-        scene_trace(canvas, &camera, (Vec3 *)path->data, path->len);
-    scene_axes(canvas, &camera, tool, 0.05 * reach, false);
+        camera_trace(canvas, &camera, (Vec3 *)path->data, path->len);
+    camera_axes(canvas, &camera, tool, 0.05 * reach, false);
     /* The base frame's directions, in a corner where they hide nothing. */
     Vec3 corner = vec3_add(vec3_scale(camera.right, -0.265), vec3_scale(camera.up, 0.15));
     corner = vec3_add(camera.eye, vec3_add(camera.forward, corner));
-    scene_axes(canvas, &camera, (Pose){corner, {.w = 1}}, 0.035, true);
+    camera_axes(canvas, &camera, (Pose){corner, {.w = 1}}, 0.035, true);
     return canvas_to_result(canvas, caption->str);
 }
