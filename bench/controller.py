@@ -19,18 +19,19 @@ def example(name: str) -> str:
 def loop(client: Client, code: str, rate: int, setting: str) -> list[Row]:
     """The bare loop runs at the same time, so that both meet the same disturbances."""
     client.call("deploy_controller", code=code, rate_hz=rate, duration_seconds=SECONDS)
-    argv = [str(ROOT / "build/tests/bin/fixture_base_sleep_loop"), str(rate), str(SECONDS)]
+    argv = [str(ROOT / "build/tests/bin/fixture_robot_sleep_loop"), str(rate), str(SECONDS)]
     with subprocess.Popen(argv, stdout=subprocess.PIPE) as bare:
         status: Json = client.call("wait_for_motion")["controller"]
-        bare_p50, bare_p99 = map(float, bare.communicate()[0].split())
+        bare_p50, bare_p99, bare_call = map(float, bare.communicate()[0].split())
     cost, late = status["tick_us"], status["lateness_us"]
     where = f"{rate} Hz, {setting}" + ("" if status["real_time"] else ", not real-time")
     return [
         Row(
             f"arm tick with the filter, {where}",
             f"median {cost['p50']:.1f} µs, p99 {cost['p99']:.1f} µs",
-            goal=f"{TICK_GOAL_US} µs",
-            met=cost["p50"] <= TICK_GOAL_US,
+            f"an empty WASM call: median {bare_call:.1f} µs",
+            f"{TICK_GOAL_US} µs",
+            cost["p50"] <= TICK_GOAL_US,
         ),
         Row(
             f"lateness, {where}",
