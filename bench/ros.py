@@ -2,7 +2,6 @@
 
 import contextlib
 import statistics
-import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -15,6 +14,8 @@ from harness import ROOT, Row, Stdio, duration, median_seconds, reins, scratch_h
 from mcap.reader import make_reader
 from numpy.typing import NDArray
 from rosbags.typesys import Stores, get_typestore
+
+from robot import running
 
 STORE = get_typestore(Stores.ROS2_HUMBLE)
 CLOUD, STRING = "sensor_msgs/msg/PointCloud2", "std_msgs/msg/String"
@@ -33,12 +34,8 @@ def publishing(file: Path, kind: str, message: object, rate: int) -> Iterator[No
     """The topic has the file's name."""
     file.write_bytes(STORE.serialize_cdr(message, kind))
     script = ROOT / "bench/peers/dds_publisher.py"
-    argv = [sys.executable, str(script), f"/{file.name}", kind, str(file), str(rate)]
-    with subprocess.Popen(argv) as publisher:
-        try:
-            yield
-        finally:
-            publisher.terminate()
+    with running([sys.executable, script, f"/{file.name}", kind, file, str(rate)]):
+        yield
 
 
 def inspection(server: Stdio) -> list[Row]:
@@ -104,9 +101,10 @@ def lidar(server: Stdio, folder: Path, count: int) -> list[Row]:
     cold, reading = on_arrival(summarise_in_numpy, points), on_arrival(np.max, points)
     work = f"summary of {count:,} points, once received"
     peers = f"NumPy {duration(cold)}; its max() alone {duration(reading)}"
+    warm = f"NumPy {duration(theirs)}"
     return [
         Row(work, duration(ours), peers, "10×", cold >= 10 * ours),
-        Row("the same, beside NumPy in a warm loop", duration(ours), duration(theirs), "10×", theirs >= 10 * ours),
+        Row("the same, beside a warm loop", duration(ours), warm, "10×", theirs >= 10 * ours),
     ]
 
 

@@ -7,7 +7,7 @@ import http.client
 import json
 import os
 import random
-import subprocess
+import statistics
 import time
 from collections.abc import Callable
 from functools import partial
@@ -29,8 +29,11 @@ from harness import (
 )
 from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceRequest
 
+from robot import running
+
 EXPORT = "/opentelemetry.proto.collector.logs.v1.LogsService/Export"
 OURS, THEIRS = 4317, 5317
+TURNS = 5
 COLLECTOR = {
     "receivers": {
         "otlp": {
@@ -80,7 +83,7 @@ def over_http(headers: dict[str, str], port: int, body: bytes) -> Send:
 
 def per_cpu_second(pid: int, send: Send, count: int) -> float:
     send()
-    before, sent, until = cpu_seconds(pid), 0, time.monotonic() + 1.5
+    before, sent, until = cpu_seconds(pid), 0, time.monotonic() + 0.4
     while time.monotonic() < until and sent < 10**6:
         send()
         sent += count
@@ -106,8 +109,9 @@ def ingest(collector_pid: int) -> list[Row]:
     ]
     rows = []
     for name, connect, body, count in ways:
-        ours = per_cpu_second(agent_pid(), connect(OURS, body), count)
-        theirs = per_cpu_second(collector_pid, connect(THEIRS, body), count)
+        sides = (agent_pid(), connect(OURS, body)), (collector_pid, connect(THEIRS, body))
+        turns = [[per_cpu_second(pid, send, count) for pid, send in sides] for _ in range(TURNS)]
+        ours, theirs = map(statistics.median, zip(*turns, strict=True))
         work = f"records per CPU second, {name}, batches of {count}"
         rows.append(Row(work, f"{ours:,.0f}", f"Collector {theirs:,.0f}", "2×", ours >= 2 * theirs))
     return rows
@@ -146,13 +150,10 @@ def start_agent() -> None:
 
 def run() -> list[Row]:
     argv = [str(ROOT / "build/tools/go/collector"), "--config", f"yaml:{json.dumps(COLLECTOR)}"]
-    with scratch_home(), subprocess.Popen(argv) as collector:
-        try:
-            start_agent()
-            grpc.channel_ready_future(grpc.insecure_channel(f"127.0.0.1:{THEIRS}")).result(20)
-            rows = ingest(collector.pid)
-        finally:
-            collector.terminate()
+    with scratch_home(), running(argv) as collector:
+        start_agent()
+        grpc.channel_ready_future(grpc.insecure_channel(f"127.0.0.1:{THEIRS}")).result(20)
+        rows = ingest(collector.pid)
     with scratch_home():
         start_agent()
         return rows + queries()
