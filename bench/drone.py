@@ -11,9 +11,9 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness import BIN, Json, Row, cpu_seconds, duration, median_seconds, rss_mib
+from harness import BIN, Json, Row, cpu_seconds, duration, median_seconds, rss_mib, running
 
-from robot import STOP_GOAL, Client, load, running, spread
+from robot import STOP_GOAL, Client, load, spread
 
 LINKS = {"px4": "udpin://127.0.0.1:14540", "ardupilot": "tcpout://127.0.0.1:5760"}
 

@@ -118,6 +118,15 @@ class Stdio:
             self.process.terminate()
 
 
+@contextlib.contextmanager
+def running(argv: Argv) -> Iterator["subprocess.Popen[bytes]"]:
+    with subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
 def serve() -> Stdio:
     return Stdio([BIN / "reins", "mcp", "serve"])
 

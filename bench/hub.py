@@ -27,6 +27,7 @@ from harness import (
     median_seconds,
     reins,
     rss_mib,
+    running,
     scratch_home,
     serve,
     timed,
@@ -34,15 +35,6 @@ from harness import (
 
 HUB = "127.0.0.1:7461"
 SINK_PORT = 5000
-
-
-@contextlib.contextmanager
-def running(argv: Argv) -> Iterator[None]:
-    with subprocess.Popen(argv, stderr=subprocess.DEVNULL) as process:
-        try:
-            yield
-        finally:
-            process.terminate()
 
 
 class Hub(contextlib.ExitStack):

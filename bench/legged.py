@@ -5,10 +5,10 @@ import json
 import os
 import time
 
-from harness import BIN, ROOT, Argv, Row, cpu_seconds, rss_mib
+from harness import BIN, ROOT, Argv, Row, cpu_seconds, rss_mib, running
 
 from physics import clocks, simulator
-from robot import Client, running
+from robot import Client
 
 PEER = ROOT / "build" / "tests" / "bin" / "fixture_sim_peer"
 WALK_SECONDS = 120

@@ -10,7 +10,7 @@ import threading
 import time
 from collections.abc import Iterator
 
-from harness import BIN, ROOT, Argv, Json, Row, duration, median_seconds, rss_mib, timed
+from harness import BIN, ROOT, Json, Row, duration, median_seconds, rss_mib, running, timed
 
 REVISION = "2026-07-28"
 META = {
@@ -45,15 +45,6 @@ class Client:
     def call(self, tool: str, /, **arguments: object) -> Json:
         self.begin(tool, **arguments)
         return self.finish()
-
-
-@contextlib.contextmanager
-def running(argv: Argv) -> Iterator["subprocess.Popen[bytes]"]:
-    with subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
-        try:
-            yield process
-        finally:
-            process.terminate()
 
 
 @contextlib.contextmanager

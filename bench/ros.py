@@ -10,12 +10,21 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from harness import ROOT, Row, Stdio, duration, median_seconds, reins, scratch_home, serve, timed
+from harness import (
+    ROOT,
+    Row,
+    Stdio,
+    duration,
+    median_seconds,
+    reins,
+    running,
+    scratch_home,
+    serve,
+    timed,
+)
 from mcap.reader import make_reader
 from numpy.typing import NDArray
 from rosbags.typesys import Stores, get_typestore
-
-from robot import running
 
 STORE = get_typestore(Stores.ROS2_HUMBLE)
 CLOUD, STRING = "sensor_msgs/msg/PointCloud2", "std_msgs/msg/String"

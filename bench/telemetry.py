@@ -24,12 +24,11 @@ from harness import (
     median_seconds,
     reins,
     rss_mib,
+    running,
     scratch_home,
     serve,
 )
 from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceRequest
-
-from robot import running
 
 EXPORT = "/opentelemetry.proto.collector.logs.v1.LogsService/Export"
 OURS, THEIRS = 4317, 5317

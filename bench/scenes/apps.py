@@ -23,7 +23,7 @@ def projects(doors: Doors, folder: Path) -> None:
         path = str(project.path)
         doors.untimed("run", project_path=path)
         doors.repeat("project_validate", given, project_path=path)
-        for call in doors.rounds(5):
+        for call in doors.rounds(1 if files else 3):
             project.edit()
             call("project_build", given, project_path=path)
             project.edit()

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from doors import Doors, Times
 from harness import ROOT, reins
+
 from hub import Hub, register, sign_in
 
 LABELS = {"labels": ["site=lab"]}

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from doors import Doors, Times
+
 from hardware import paired_guest
 
 CAMERA = {"device_id": 0}

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from doors import Doors, Times
 from harness import BIN, ROOT
+
 from ros import CLOUD, HOST, make, publishing
 
 RCLPY = ROOT / "build/tools/rclpy"

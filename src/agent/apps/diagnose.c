@@ -33,13 +33,15 @@ static json_t *describe_state(const GPtrArray *states) {
 }
 
 static json_t *describe_usage(const AppState *state) {
+    g_autoptr(ProcCensus) census = proc_census_take();
     const Container *container = state->container;
     return json_pack(
         "{ss sI so? so?}", "app_name", app_state_name(state), "image_content_bytes",
         (json_int_t)layers_size_of(state->release->image), "memory_bytes",
-        container ? json_integer((json_int_t)proc_namespace_memory(container->pid)) : NULL,
+        container ? json_integer((json_int_t)proc_namespace_memory(census, container->pid)) : NULL,
         "cpu_usage_nanos",
-        container ? json_integer((json_int_t)proc_namespace_cpu_nanos(container->pid)) : NULL);
+        container ? json_integer((json_int_t)proc_namespace_cpu_nanos(census, container->pid))
+                  : NULL);
 }
 
 static bool try_probe(const Context *ctx, const GPtrArray *states, const Probe *probe,

@@ -88,20 +88,28 @@ uint64_t proc_network_id(int pid) {
     return namespace_of(pid, "net");
 }
 
-static GArray *namespace_members(int pid) {
-    GArray *members = g_array_new(FALSE, FALSE, sizeof(int));
-    ino_t wanted = namespace_of(pid, "pid");
+ProcCensus *proc_census_take(void) {
+    ProcCensus *census = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     g_auto(GStrv) names = dir_list("/proc");
-    for (char **name = names; wanted && *name; name++) {
-        int other = (int)g_ascii_strtoll(*name, NULL, 10);
-        if (other && namespace_of(other, "pid") == wanted)
-            g_array_append_val(members, other);
+    for (char **name = names; *name; name++) {
+        int pid = (int)g_ascii_strtoll(*name, NULL, 10);
+        void *key = GSIZE_TO_POINTER(pid ? namespace_of(pid, "pid") : 0);
+        if (key && !g_hash_table_contains(census, key))
+            g_hash_table_insert(census, key, g_array_new(FALSE, FALSE, sizeof pid));
+        if (key)
+            g_array_append_val(g_hash_table_lookup(census, key), pid);
     }
-    return members;
+    return census;
 }
 
-uint64_t proc_namespace_memory(int pid) {
-    g_autoptr(GArray) members = namespace_members(pid);
+static const GArray *namespace_members(ProcCensus *census, int pid) {
+    static const GArray none;
+    const GArray *members = g_hash_table_lookup(census, GSIZE_TO_POINTER(namespace_of(pid, "pid")));
+    return members ? members : &none;
+}
+
+uint64_t proc_namespace_memory(ProcCensus *census, int pid) {
+    const GArray *members = namespace_members(census, pid);
     uint64_t bytes = 0;
     for (unsigned i = 0; i < members->len; i++) {
         g_autofree char *summary = proc_read(g_array_index(members, int, i), "smaps_rollup");
@@ -110,8 +118,8 @@ uint64_t proc_namespace_memory(int pid) {
     return bytes;
 }
 
-uint64_t proc_namespace_cpu_nanos(int pid) {
-    g_autoptr(GArray) members = namespace_members(pid);
+uint64_t proc_namespace_cpu_nanos(ProcCensus *census, int pid) {
+    const GArray *members = namespace_members(census, pid);
     uint64_t ticks = 0;
     for (unsigned i = 0; i < members->len; i++) {
         g_auto(GStrv) fields = read_stat(g_array_index(members, int, i));
@@ -162,7 +170,8 @@ static bool holds_all_sockets(int pid, const char *state, int port) {
     find_sockets(pid, "tcp6", state, port, sockets);
     if (!g_hash_table_size(sockets))
         return false;
-    g_autoptr(GArray) members = namespace_members(pid);
+    g_autoptr(ProcCensus) census = proc_census_take();
+    const GArray *members = namespace_members(census, pid);
     for (unsigned i = 0; i < members->len && g_hash_table_size(sockets); i++)
         remove_held_by(g_array_index(members, int, i), sockets);
     return !g_hash_table_size(sockets);

@@ -23,17 +23,22 @@ char *proc_read(int pid, const char *name);
 /* The kernel drops a signal to a container's first process unless that is ready for it. */
 bool proc_would_notice(int pid, int signal);
 
+/* The processes of each PID namespace. It takes a walk of /proc, so one serves many containers. */
+typedef GHashTable ProcCensus;
+ProcCensus *proc_census_take(void);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProcCensus, g_hash_table_unref)
+
 /* Of all the processes in the PID namespace of `pid`. */
-uint64_t proc_namespace_memory(int pid);
+uint64_t proc_namespace_memory(ProcCensus *census, int pid);
+
+/* Of those processes and of the children that they have waited for. */
+uint64_t proc_namespace_cpu_nanos(ProcCensus *census, int pid);
 
 /* Whether the port has a TCP listener, and all of its listeners are in that namespace. */
 bool proc_namespace_owns_port(int pid, int port);
 
 /* Whether a process in that namespace holds the TCP connection that comes from this port. */
 bool proc_namespace_connects_from(int pid, int port);
-
-/* Of those processes and of the children that they have waited for. */
-uint64_t proc_namespace_cpu_nanos(int pid);
 
 /* The same for all processes in one network, and for no other that exists. */
 uint64_t proc_network_id(int pid);

@@ -40,33 +40,34 @@ static uint64_t size_of(char *path) {
     return bytes;
 }
 
-static json_t *stats_row(const AppState *state) {
+static json_t *stats_row(const AppState *state, ProcCensus *census) {
     const char *name = app_state_name(state);
     uint64_t storage = size_of(volumes_folder(state->release->manifest->group)) +
                        size_of(logs_folder(name)) + layers_size_of(state->release->image);
     uint64_t memory = 0;
     if (state->container) {
         storage += size_of(bundle_folder(state->container->id));
-        memory = proc_namespace_memory(state->container->pid);
+        memory = proc_namespace_memory(census, state->container->pid);
     }
     return json_pack("{ss sI sI}", "app_name", name, "memory_bytes", (json_int_t)memory,
                      "storage_bytes", (json_int_t)storage);
 }
 
-static json_t *row_per_app(Call *call, const char *key, json_t *(*row)(const AppState *state)) {
+json_t *container_list(Call *call, G_GNUC_UNUSED const void *input, G_GNUC_UNUSED GError **error) {
     g_autoptr(GPtrArray) states = app_find_all();
     json_t *rows = json_array();
     PTR_EACH (AppState, state, states)
-        json_array_append_new(rows, row(state));
-    return result_rows(call, json_pack("{so}", key, rows), key, MAX_LIST_BYTES);
-}
-
-json_t *container_list(Call *call, G_GNUC_UNUSED const void *input, G_GNUC_UNUSED GError **error) {
-    return row_per_app(call, "containers", list_row);
+        json_array_append_new(rows, list_row(state));
+    return result_rows(call, json_pack("{so}", "containers", rows), "containers", MAX_LIST_BYTES);
 }
 
 json_t *container_stats(Call *call, G_GNUC_UNUSED const void *input, G_GNUC_UNUSED GError **error) {
-    return row_per_app(call, "stats", stats_row);
+    g_autoptr(GPtrArray) states = app_find_all();
+    g_autoptr(ProcCensus) census = proc_census_take();
+    json_t *rows = json_array();
+    PTR_EACH (AppState, state, states)
+        json_array_append_new(rows, stats_row(state, census));
+    return result_rows(call, json_pack("{so}", "stats", rows), "stats", MAX_LIST_BYTES);
 }
 
 /* What of a manifest this device cannot give. */

@@ -7,13 +7,19 @@
 #include "base/paths.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "base/util.h"
 #include "oci/digest.h"
 
 static char *layers_folder, *scratch_folder;
 
+/* A layer never changes, so its files are walked once. */
+static GMutex sizes_lock;
+static json_t *sizes;
+
 bool layers_load(GError **error) {
     layers_folder = path_of(PATH_DATA, "images/layers");
     scratch_folder = path_of(PATH_DATA, "images/scratch");
+    sizes = json_object();
     /* An unpacker that outlived the last agent can still be writing; the next start gets that. */
     dir_remove(scratch_folder, NULL);
     return dir_make(layers_folder, error) && dir_make(scratch_folder, error);
@@ -23,16 +29,27 @@ char *layer_path(const char *digest) {
     return g_build_filename(layers_folder, digest_hex(digest), NULL);
 }
 
+static uint64_t size_of(const char *name) {
+    HOLD(&sizes_lock);
+    uint64_t bytes = (uint64_t)json_get_int(sizes, name);
+    g_autofree char *path = g_build_filename(layers_folder, name, NULL);
+    if (!bytes && (bytes = dir_size(path)))
+        json_object_set_new(sizes, name, json_integer((json_int_t)bytes));
+    return bytes;
+}
+
 uint64_t layers_size(void) {
-    return dir_size(layers_folder);
+    g_auto(GStrv) names = dir_list(layers_folder);
+    uint64_t bytes = 0;
+    for (char **name = names; *name; name++)
+        bytes += size_of(*name);
+    return bytes;
 }
 
 uint64_t layers_size_of(const Image *image) {
     uint64_t bytes = 0;
-    for (char **layer = image->layers; *layer; layer++) {
-        g_autofree char *path = layer_path(*layer);
-        bytes += image_repeats_layer(layer) ? 0 : dir_size(path);
-    }
+    for (char **layer = image->layers; *layer; layer++)
+        bytes += image_repeats_layer(layer) ? 0 : size_of(digest_hex(*layer));
     return bytes;
 }
 
@@ -109,7 +126,9 @@ void layers_retire_others(GHashTable *needed, GPtrArray *trash) {
             continue;
         g_autofree char *path = g_build_filename(layers_folder, *name, NULL);
         Scratch *retired = scratch_name();
+        HOLD(&sizes_lock);
         rename(path, retired);
+        json_object_del(sizes, *name);
         g_ptr_array_add(trash, retired);
     }
     /* After a power cut, a half-removed layer must not be back under its name. */
