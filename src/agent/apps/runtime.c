@@ -10,6 +10,7 @@
 #include "agent/apps/bundle.h"
 #include "agent/apps/helper.h"
 #include "agent/apps/pod.h"
+#include "base/daemon.h"
 #include "base/file.h"
 #include "base/paths.h"
 #include "base/text.h"
@@ -37,23 +38,14 @@ static int lock_bundle(const char *id, double seconds, GError **error) {
     return file_lock(&wait, path, error);
 }
 
-static void detach(G_GNUC_UNUSED void *data) {
-    setsid();
-}
-
-/* It reads `input`, or for -1 a new pipe, whose other end is put in `ret_pipe`. */
-static bool spawn_logger(const char *id, const char *log_folder, int input, int *ret_pipe,
-                         GError **error) {
+static bool spawn_logger(const char *id, const char *log_folder, int input, GError **error) {
     AUTO_CLOSE int lock = lock_bundle(id, 1, error);
     g_autofree char *program = path_of_program(LOGGER);
     g_autofree char *folder = bundle_folder(id);
     int pid;
     return lock >= 0 && dir_make(log_folder, error) &&
-           g_spawn_async_with_pipes_and_fds("/", ARGV(program, log_folder), NULL,
-                                            G_SPAWN_STDOUT_TO_DEV_NULL |
-                                                G_SPAWN_STDERR_TO_DEV_NULL | G_SPAWN_CLOEXEC_PIPES,
-                                            detach, NULL, input, -1, -1, &lock, (int[]){3}, 1, &pid,
-                                            ret_pipe, NULL, NULL, error) &&
+           daemon_start(&(Daemon){ARGV(program, log_folder), .stdin_fd = input, .lock_fd = lock},
+                        &pid, error) &&
            helper_record(folder, LOGGER, pid, error);
 }
 
@@ -164,15 +156,20 @@ bool runtime_replace_logger(const char *id, const char *log_folder, GError **err
     AUTO_CLOSE int input = open(path, O_RDONLY | O_CLOEXEC);
     if (input < 0)
         return fail_errno(error, "cannot open conmon's pipe");
-    return spawn_logger(id, log_folder, input, NULL, error);
+    return spawn_logger(id, log_folder, input, error);
 }
 
 bool runtime_create(const char *id, const char *overlay_options, const char *log_folder,
                     int *ret_pid, int *ret_monitor_pid, GError **error) {
     g_autofree char *folder = bundle_folder(id);
-    AUTO_CLOSE int log = -1;
-    if (!spawn_logger(id, log_folder, -1, &log, error))
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) < 0)
+        return fail_errno(error, "cannot make a pipe");
+    AUTO_CLOSE int input = ends[0];
+    AUTO_CLOSE int log = ends[1];
+    if (!spawn_logger(id, log_folder, input, error))
         return false;
+    fd_clear(&input);
     AUTO_CLOSE int from_conmon = spawn_conmon(id, folder, overlay_options, log, error);
     g_autoptr(json_t) answer = from_conmon < 0 ? NULL : read_answer(from_conmon, error);
     if (!answer)

@@ -1,8 +1,8 @@
 #include <string.h>
 
 #include "agent/hardware/hardware.h"
-#include "agent/hardware/sysfs.h"
 #include "base/process.h"
+#include "base/sysfs.h"
 #include "base/util.h"
 #include "mcp/result.h"
 #include "tools/device.h"

@@ -9,10 +9,10 @@
 #include <time.h>
 
 #include "agent/hardware/hardware.h"
-#include "agent/hardware/sysfs.h"
 #include "agent/update/release.h"
 #include "base/boot.h"
 #include "base/paths.h"
+#include "base/sysfs.h"
 #include "base/text.h"
 #include "base/util.h"
 #include "mcp/result.h"

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "agent/hardware/hardware.h"
-#include "agent/hardware/sysfs.h"
 #include "base/file.h"
+#include "base/sysfs.h"
 #include "base/util.h"
 
 /* The releases of Jetson Linux that each JetPack came with. */

@@ -6,9 +6,9 @@
 #include <sys/mount.h>
 #include <sys/syscall.h>
 
-#include "agent/hardware/sysfs.h"
 #include "base/file.h"
 #include "base/process.h"
+#include "base/sysfs.h"
 #include "base/util.h"
 #include "tools/data.h"
 

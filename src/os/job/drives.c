@@ -11,6 +11,7 @@
 #include "base/boot.h"
 #include "base/file.h"
 #include "base/process.h"
+#include "base/sysfs.h"
 #include "base/util.h"
 #include "mcp/result.h"
 #include "os/image/survey.h"
@@ -24,10 +25,9 @@
 #define MAX_LIST_BYTES 100000
 
 static char *attribute(const json_t *disk, const char *name) {
-    g_autofree char *path =
-        g_build_filename("/sys/block", json_get_string(disk, "kname"), name, NULL);
-    g_autoptr(GString) text = file_read(path, 8 * KIB, NULL);
-    return text ? g_utf8_make_valid(g_strstrip(text->str), -1) : NULL;
+    g_autofree char *folder = g_build_filename("/sys/block", json_get_string(disk, "kname"), NULL);
+    g_autofree char *text = sysfs_text(folder, name);
+    return text ? g_utf8_make_valid(text, -1) : NULL;
 }
 
 /* Notes what the disk holds, through partitions, encryption, LVM and RAID. */

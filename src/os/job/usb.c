@@ -6,6 +6,7 @@
 
 #include "base/boot.h"
 #include "base/file.h"
+#include "base/sysfs.h"
 #include "base/util.h"
 
 #define DEVICES "/sys/bus/usb/devices"
@@ -15,9 +16,9 @@
 #define CONTROL_MS 3000
 
 static char *attribute(const char *path, const char *name) {
-    g_autofree char *file = g_build_filename(DEVICES, path, name, NULL);
-    g_autoptr(GString) text = file_read(file, 4 * KIB, NULL);
-    return g_strdup(text ? g_strstrip(text->str) : "");
+    g_autofree char *folder = g_build_filename(DEVICES, path, NULL);
+    char *text = sysfs_text(folder, name);
+    return text ? text : g_strdup("");
 }
 
 static int number_of(const char *path, const char *name) {

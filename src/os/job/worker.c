@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <sys/ioctl.h>
 
+#include "base/daemon.h"
 #include "base/file.h"
 #include "base/paths.h"
 #include "base/process.h"
@@ -13,13 +14,6 @@
 #include "os/image/image.h"
 #include "os/image/survey.h"
 #include "os/job/drives.h"
-
-#define LIFE_FD 3
-
-/* It must outlive the server, and whatever signal its terminal or client sends. */
-static void detach(G_GNUC_UNUSED void *data) {
-    setsid();
-}
 
 /* The worker is born holding its lock, so there is no moment at which it looks dead. */
 bool worker_start(Job *job, GError **error) {
@@ -30,9 +24,9 @@ bool worker_start(Job *job, GError **error) {
     AUTO_CLOSE int log = life < 0 ? -1 : file_open(log_path, O_WRONLY | O_APPEND, error);
     job_stamp(job, "erase_authorized_at");
     return log >= 0 && job_move(job, JOB_QUEUED, "queued", NULL, error) &&
-           g_spawn_async_with_pipes_and_fds("/", ARGV(program, "work", job->folder), NULL,
-                                            G_SPAWN_DEFAULT, detach, NULL, -1, log, log, &life,
-                                            &(int){LIFE_FD}, 1, NULL, NULL, NULL, NULL, error);
+           daemon_start(
+               &(Daemon){ARGV(program, "work", job->folder), .log_fd = log, .lock_fd = life}, NULL,
+               error);
 }
 
 bool work_cross_boundary(const Work *work, bool has_agent, GError **error) {
@@ -125,7 +119,7 @@ static bool finish(const char *folder, const GError *failure, GError **error) {
 
 int worker_main(const char *folder) {
     signal(SIGPIPE, SIG_IGN);
-    if (fcntl(LIFE_FD, F_SETFD, FD_CLOEXEC) < 0) {
+    if (fcntl(DAEMON_LOCK_FD, F_SETFD, FD_CLOEXEC) < 0) {
         log_line("only os_install_resume starts a worker");
         return 2;
     }

@@ -1,4 +1,4 @@
-#include "agent/hardware/sysfs.h"
+#include "base/sysfs.h"
 
 #include <glob.h>
 
