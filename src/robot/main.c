@@ -25,13 +25,14 @@ static const char usage[] =
 static const struct {
     const char *verb;
     SetupCommand run;
+    bool named; /* its first word is a robot's name */
 } commands[] = {
-    {"add", setup_add},
-    {"check", setup_check},
-    {"allow-motion", setup_allow_motion},
-    {"allow-ros-writes", setup_allow_ros_writes},
-    {"clear-estop", setup_clear_estop},
-    {"remove", setup_remove},
+    {"add", setup_add, true},
+    {"check", setup_check, true},
+    {"allow-motion", setup_allow_motion, true},
+    {"allow-ros-writes", setup_allow_ros_writes, false},
+    {"clear-estop", setup_clear_estop, true},
+    {"remove", setup_remove, true},
 };
 
 static void print_help(void) {
@@ -86,7 +87,7 @@ static bool run(char **argv, GError **error) {
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         if (!streq(verb, commands[i].verb))
             continue;
-        bool named = commands[i].run != setup_allow_ros_writes;
+        bool named = commands[i].named;
         if (named && (!argv[2] || argv[2][0] == '-'))
             return fail_with(error, ERR_INVALID_ARGUMENT, "%s needs the robot's name first", verb);
         if (geteuid() != 0)

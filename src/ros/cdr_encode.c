@@ -15,13 +15,17 @@ typedef struct {
 
 static bool put_message(Encoder *encoder, const RosType *type, const json_t *message);
 
+static bool refuse_size(const Encoder *encoder) {
+    return fail_with(encoder->error, ERR_INVALID_ARGUMENT, ": larger than %zu MiB",
+                     CDR_MAX_SIZE / MIB);
+}
+
 /* Appends `size` bytes, or zeros when `bytes` is NULL. */
 static bool put(Encoder *encoder, size_t alignment, const void *bytes, size_t size) {
     size_t start = encoder->out->len;
     size_t padding = size ? -(start - CDR_HEADER_SIZE) & (alignment - 1) : 0;
     if (start + padding + size > CDR_MAX_SIZE)
-        return fail_with(encoder->error, ERR_INVALID_ARGUMENT, ": larger than %zu MiB",
-                         CDR_MAX_SIZE / MIB);
+        return refuse_size(encoder);
     g_byte_array_set_size(encoder->out, start + padding + size);
     memset(encoder->out->data + start, 0, padding + (bytes ? 0 : size));
     if (bytes)
@@ -141,7 +145,8 @@ static GByteArray *encode(Encoder encoder, const RosType *type, const json_t *me
     static const uint8_t little_endian[CDR_HEADER_SIZE] = {0, 1, 0, 0};
     g_autoptr(GByteArray) out = encoder.out = g_byte_array_sized_new(512);
     g_byte_array_append(out, little_endian, sizeof little_endian);
-    if (put(&encoder, 1, NULL, skip) && put_message(&encoder, type, message))
+    if ((type->least_bytes <= CDR_MAX_SIZE || refuse_size(&encoder)) &&
+        put(&encoder, 1, NULL, skip) && put_message(&encoder, type, message))
         return g_steal_pointer(&out);
     g_prefix_error(encoder.error, "%s", type->name);
     return NULL;

@@ -189,3 +189,12 @@ json_t *ros_call(const Context *ctx, RosClient *client, json_t *request, GError 
     g_autoptr(RosRequest) sent = ros_request_send(client, request, error);
     return sent ? ros_request_wait(ctx, sent, error) : NULL;
 }
+
+json_t *ros_call_once(const Context *ctx, RosNode *node, const char *name, const char *type,
+                      json_t *request, GError **error) {
+    g_autoptr(json_t) owned = request;
+    RosClient *client = ros_client_new(node, name, type, error);
+    json_t *response = client ? ros_call(ctx, client, g_steal_pointer(&owned), error) : NULL;
+    ros_client_free(client);
+    return response;
+}

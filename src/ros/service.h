@@ -29,6 +29,10 @@ bool ros_client_ready(RosClient *client);
 /* Takes `request`, waits for a server and then for its response. Calls may overlap. */
 json_t *ros_call(const Context *ctx, RosClient *client, json_t *request, GError **error);
 
+/* The same, with a client that is made for this one call. */
+json_t *ros_call_once(const Context *ctx, RosNode *node, const char *name, const char *type,
+                      json_t *request, GError **error);
+
 /* The same in steps. ros_request_send() never waits: with no server it is ERR_DEVICE_UNREACHABLE.
  * ros_request_wait() may be repeated after a timeout, and fails if the server goes away. */
 typedef struct RosRequest RosRequest;

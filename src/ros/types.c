@@ -87,13 +87,15 @@ static bool load(RosTypes *types, const char *name, GError **error) {
         char **prefix = types->prefixes->pdata[i];
         g_autofree char *path = g_strdup_printf("%s/share/%s.%s", prefix[1], name, parts[1]);
         AUTO_CLOSE int root = open(prefix[0], O_PATH | O_CLOEXEC);
-        AUTO_CLOSE int file = file_open_within(root, path, NULL);
-        if (file < 0)
+        g_autoptr(GError) failure = NULL;
+        g_autoptr(GString) text = file_read_within(root, path, DEFINITION_MAX_BYTES, &failure);
+        if (!text && error_code(failure) == ERR_INVALID_ARGUMENT)
+            return fail_with(error, ERR_INVALID_ARGUMENT, "%s", failure->message);
+        if (!text)
             continue;
-        g_autoptr(GString) text = file_read_within(root, path, DEFINITION_MAX_BYTES, error);
-        if (text && strlen(text->str) != text->len)
+        if (strlen(text->str) != text->len)
             return fail_with(error, ERR_INVALID_ARGUMENT, "%s is not UTF-8 text", path);
-        return text && define(types, name, text->str, error);
+        return define(types, name, text->str, error);
     }
     if (standard)
         return define(types, name, standard, error);
@@ -120,6 +122,16 @@ static RosType *find_or_load(RosTypes *types, const char *name, GError **error) 
     return type ? type : fail_null(error, ERR_NOT_FOUND, "%s is not a message type", name);
 }
 
+static double least_bytes_of(const RosType *type) {
+    double sum = 0;
+    for (size_t i = 0; i < type->field_count; i++) {
+        const RosField *field = &type->fields[i];
+        double each = field->type && field->shape != ROS_SEQUENCE ? field->type->least_bytes : 1;
+        sum += field->shape == ROS_ARRAY ? each * (double)field->length : each;
+    }
+    return MAX(sum, 1);
+}
+
 static const RosType *resolve(RosTypes *types, const char *name, int level, GError **error) {
     RosType *type = find_or_load(types, name, error);
     if (!type)
@@ -138,6 +150,7 @@ static const RosType *resolve(RosTypes *types, const char *name, int level, GErr
             return NULL;
         deepest = MAX(deepest, field->type->depth);
     }
+    type->least_bytes = least_bytes_of(type);
     type->depth = deepest + 1;
     return type;
 }

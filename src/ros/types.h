@@ -59,7 +59,8 @@ struct RosType {
     char *name; /* "sensor_msgs/msg/JointState" */
     RosField *fields;
     size_t field_count;
-    int depth; /* of nesting, once every field's type is resolved; 0 before */
+    int depth;          /* of nesting, once every field's type is resolved; 0 before */
+    double least_bytes; /* that a message takes on the wire, from then on; it may be vast */
 };
 
 /* A set of definitions for one distribution. Any thread. */

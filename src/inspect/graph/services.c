@@ -24,12 +24,8 @@ json_t *services_list(void) {
 
 json_t *node_ask(const Context *ctx, const char *node, const char *service, const char *type,
                  json_t *request, GError **error) {
-    g_autoptr(json_t) owned = request;
     g_autofree char *name = g_strconcat(node, "/", service, NULL);
-    RosClient *client = ros_client_new(domain.node, name, type, error);
-    json_t *response = client ? ros_call(ctx, client, g_steal_pointer(&owned), error) : NULL;
-    ros_client_free(client);
-    return response;
+    return ros_call_once(ctx, domain.node, name, type, request, error);
 }
 
 char *node_state(const Context *ctx, const char *node, GError **error) {

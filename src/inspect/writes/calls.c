@@ -9,9 +9,8 @@
 
 static json_t *send_request(const Context *ctx, const Target *target, json_t *request,
                             GError **error) {
-    RosClient *client = ros_client_new(target->node, target->name, target->type, error);
-    json_t *response = client ? ros_call(ctx, client, json_incref(request), error) : NULL;
-    ros_client_free(client);
+    json_t *response =
+        ros_call_once(ctx, target->node, target->name, target->type, json_incref(request), error);
     if (!response)
         g_prefix_error(error, "%s gave no answer, and may have acted all the same: ", target->name);
     return response;
