@@ -1,4 +1,5 @@
 #include <stdio.h>
+#include <sys/file.h>
 
 #include "base/file.h"
 #include "base/text.h"
@@ -73,12 +74,26 @@ static bool fill_folder(Call *call, const VmArgs *args, const char *folder, GErr
     return vm_save(&(Vm){.folder = (char *)folder, .record = record}, error);
 }
 
+/* Each creation shares a lock on the folder of them all, until the result is closed. When nobody
+ * holds that, any scratch folder there is a killed one's. */
+static int sweep_and_share(const char *all, GError **error) {
+    int fd = dir_make(all, error) ? file_open(all, O_RDONLY, error) : -1;
+    g_auto(GStrv) names = flock(fd, LOCK_EX | LOCK_NB) == 0 ? dir_list(all) : NULL;
+    for (char **name = names; name && *name; name++) {
+        g_autofree char *folder = vm_folder(*name);
+        if (g_str_has_prefix(*name, ".scratch-"))
+            dir_remove(folder, NULL);
+    }
+    flock(fd, LOCK_SH);
+    return fd;
+}
+
 /* It gets its name only when it is whole. */
 json_t *simulator_create(Call *call, const void *input, GError **error) {
     const VmArgs *args = input;
     g_autofree char *all = vm_folder(NULL), *folder = vm_folder(args->name);
-    g_autoptr(TempDir) scratch =
-        check_arguments(args, folder, error) ? temp_dir_new(all, error) : NULL;
+    AUTO_CLOSE int lock = check_arguments(args, folder, error) ? sweep_and_share(all, error) : -1;
+    g_autoptr(TempDir) scratch = lock < 0 ? NULL : temp_dir_new(all, error);
     if (!scratch || !fill_folder(call, args, scratch, error) ||
         !(rename(scratch, folder) == 0 || fail_taken(args->name, error)) || !dir_sync(all, error))
         return NULL;
@@ -130,6 +145,8 @@ json_t *simulator_delete(Call *call, const void *input, GError **error) {
          !known_set_default(NULL, error)) ||
         !dir_remove(vm->folder, error))
         return NULL;
+    g_autofree char *all = vm_folder(NULL);
+    G_GNUC_UNUSED AUTO_CLOSE int swept = sweep_and_share(all, NULL);
     return result_object(
         json_pack("{ss sb}", "deleted", vm->name, "disconnected", leave(call, vm)));
 }

@@ -6,6 +6,7 @@
 #include "host/vm/vm.h"
 #include "mcp/activity.h"
 #include "mcp/result.h"
+#include "mcp/rpc.h"
 #include "tools/simulator.h"
 #include "tools/vm.h"
 
@@ -47,9 +48,16 @@ static json_t *boot(Activity *activity, void *link, GError **error) {
     return link_connect(link, activity_context(activity), true, error) ? json_true() : NULL;
 }
 
+/* An open page would otherwise boot a device again as soon as it was stopped. */
+static bool is_page_looking(const Call *call) {
+    return meta_get(call->params, META_WORKSPACE) &&
+           (!call->tool || call->tool->effect == EFFECT_READ);
+}
+
 bool link_connect_for(Call *call, Link *link, GError **error) {
-    if (link_kind(link) != DEVICE_VM || provisioning)
-        return link_connect(link, &call->ctx, !provisioning, error);
+    bool is_vm = link_kind(link) == DEVICE_VM;
+    if (!is_vm || provisioning || is_page_looking(call))
+        return link_connect(link, &call->ctx, !is_vm, error);
     return (link_is_connected(link) || activity_run(call, boot, link, error)) &&
            provision(call, link_device(link), error);
 }

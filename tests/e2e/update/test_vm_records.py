@@ -38,6 +38,7 @@ def test_create_list_and_delete(home, image):
 
 def test_a_refused_creation_leaves_nothing(home, image, tmp_path):
     client = home.serve()
+    (home.path / "data/vms/.scratch-killed/part").mkdir(parents=True)
     client.call("simulator_create", name="taken", image=image)
     cases = [
         ({"name": "Up", "image": image}, "a-z"),
@@ -64,3 +65,18 @@ def test_a_missing_qemu_gives_the_install_command(home, image):
         home.json("device", "connect", "vm:a")
     assert caught.value.code == "UNSUPPORTED"
     home.env["PATH"] = path
+
+
+def test_what_the_workspace_page_reads_boots_nothing(home, image):
+    home.env["PATH"], path = "/nowhere", home.env["PATH"]
+    client = home.serve("--dispatcher")
+    home.env["PATH"] = path
+    client.call("simulator_create", name="a", image=image)
+
+    def from_page(tool, **arguments):
+        params = {"name": "wendy_call", "arguments": {"tool": tool, "arguments": arguments}}
+        return str(client.request("tools/call", params | {"_meta": {"reins/workspace": True}}))
+
+    for tool in ("open_workspace", "container_list", "go2__get_status"):
+        assert "it is stopped" in from_page(tool, device="vm:a")
+    assert "qemu-system-x86_64 is not installed" in from_page("simulator_start", name="a")
