@@ -16,6 +16,8 @@
 #define BASE_VARIABLE "REINS_AGENT_BASE"
 #define TRIAL_SECONDS 60
 #define STEADY_SECONDS 2
+#define EARLY_SECONDS 10
+#define MAX_EARLY_ENDS 3
 #define LOOK_NANOSECONDS 100000000
 
 /* `base`; the `current` update; the last `attempt`, with `on_trial`, `started` or `failure`. */
@@ -117,6 +119,25 @@ static bool fail_trial(json_t *reason) {
     return amend(json_pack("{sb so}", "on_trial", false, "failure", reason), NULL);
 }
 
+/* A second `serve` ends early too, through no fault of the update's. */
+static bool is_another_serving(void) {
+    g_autofree char *path = path_of(PATH_RUNTIME, AGENT_LOCK);
+    Context patience = context_within(NULL, 0.1);
+    AUTO_CLOSE int lock = file_lock(&patience, path, NULL);
+    return lock < 0;
+}
+
+/* Nothing is stored, so a cause that passes, such as a full disk, costs no update. */
+static bool deserves_another_start(int status) {
+    static int early_ends;
+    if (++early_ends < MAX_EARLY_ENDS)
+        return true;
+    log_line("the updated agent ended as it started %d times, last with status %d; the installed "
+             "one serves instead",
+             early_ends, status);
+    return false;
+}
+
 /* Runs one update to its end. Returns whether to choose again, or else the base is to serve. */
 static bool keep_one(char **argv) {
     /* A second `serve` waits here, instead of taking a trial that is under way for a failed one. */
@@ -129,6 +150,7 @@ static bool keep_one(char **argv) {
         return fail_trial(json_string("the device or the service restarted while it was on trial"));
     if (!update || (on_trial && !amend(json_pack("{sb}", "started", true), NULL)))
         return false;
+    double began = now_seconds();
     GPid child = spawn(update, argv);
     int status = child ? follow(child, &lock) : 127;
     if (on_trial && is_on_trial())
@@ -136,9 +158,11 @@ static bool keep_one(char **argv) {
             status == 128 + SIGKILL
                 ? json_sprintf("it was not serving after %d s, or was killed", TRIAL_SECONDS)
                 : json_sprintf("it ended with status %d as it started", status));
-    if (child && status != EXIT_CHOOSE_AGAIN)
+    if (!child || status == EXIT_CHOOSE_AGAIN)
+        return child != 0;
+    if (status == EXIT_SUCCESS || now_seconds() - began > EARLY_SECONDS || is_another_serving())
         exit(status);
-    return child != 0;
+    return deserves_another_start(status);
 }
 
 void keeper_choose(char **argv) {

@@ -1,13 +1,16 @@
 /* Which agent runs. The installed one, the base, is never replaced: updates go into the data
  * folder, and the base starts the current one as its child and stays as its keeper. A new update is
  * first on trial. If it ends or hangs before it confirms itself, the keeper goes back to the one
- * before.
+ * before. If it later keeps failing as it starts, the base serves until its own next start.
  *
  * Updates belong to the base that they were made on. Another base, from a new OS version or a new
  * package, runs itself. */
 #pragma once
 
 #include "base/json.h"
+
+/* In the runtime folder. The agent that serves holds it. */
+#define AGENT_LOCK "agent.lock"
 
 /* The loop's status when the agent should be chosen anew. */
 #define EXIT_CHOOSE_AGAIN 75

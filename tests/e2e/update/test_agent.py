@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -38,12 +39,24 @@ def test_the_default_bundle_keeps_apps_and_the_selector(home, device, tmp_path):
     assert client.call("device_update_agent")["status"] == "up-to-date"
 
     # The service that was installed starts the update from now on, and its end is the service's.
+    def restart():
+        device.agent.terminate()
+        assert device.agent.wait(20) == 0 and not device.home.agent_pid()
+        device.start()
+        wait_until(device.home.agent_pid, "it listens")
+        return program_of(device.home)
+
     kill(there.client.process.pid)
-    device.agent.terminate()
-    assert device.agent.wait(20) == 0 and not device.home.agent_pid()
-    device.start()
-    wait_until(device.home.agent_pid, "it listens")
-    assert program_of(device.home) == updated
+    assert restart() == updated
+    assert device.home.run("reins-agent", "serve", check=False).stderr.count("already") == 1
+
+    # While the update cannot start, the installed agent serves.
+    aside = updated.rename(updated.with_name("aside"))
+    shutil.copy("/bin/false", updated)
+    assert restart() == device.home.bin.resolve() / "reins-agent"
+    assert "ended as it started 3 times, last with status 1" in device.home.logs[-1].read_text()
+    aside.replace(updated)
+    assert restart() == updated
 
     # A bad one goes back to that update, not further.
     with pytest.raises(ToolError, match="old one is back: it ended with status 3") as caught:
