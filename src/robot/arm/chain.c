@@ -45,12 +45,12 @@ int chain_find(const Chain *chain, const char *joint) {
 }
 
 Pose chain_tool_pose(const Chain *chain, const Posture *posture) {
-    double positions[URDF_MAX_LINKS];
-    memset(positions, 0, chain->urdf->count * sizeof *positions);
-    for (int i = 0; i < chain->count; i++)
-        positions[chain->links[i]] = posture->q[i];
-    return pose_compose(pose_inverse(urdf_link_pose(chain->urdf, chain->base, positions)),
-                        urdf_link_pose(chain->urdf, chain->tool, positions));
+    const Link *links = chain->urdf->links;
+    Pose pose = POSE_IDENTITY;
+    for (int i = chain->tool, joint = chain->count; i != chain->base; i = links[i].parent)
+        pose =
+            link_to_parent(&links[i], links[i].kind == JOINT_FIXED ? 0 : posture->q[--joint], pose);
+    return pose;
 }
 
 double chain_gap(const Chain *chain, const Posture *a, const Posture *b) {

@@ -32,15 +32,8 @@ int urdf_find_joint(const Urdf *urdf, const char *name) {
 
 Pose urdf_link_pose(const Urdf *urdf, int index, const double *positions) {
     Pose pose = POSE_IDENTITY;
-    for (; index >= 0; index = urdf->links[index].parent) {
-        const Link *link = &urdf->links[index];
-        Pose travel = POSE_IDENTITY;
-        if (link->kind == JOINT_PRISMATIC)
-            travel.position = vec3_scale(link->axis, positions[index]);
-        else if (link->kind != JOINT_FIXED)
-            travel.rotation = quat_about(link->axis, positions[index]);
-        pose = pose_compose(link->origin, pose_compose(travel, pose));
-    }
+    for (; index >= 0; index = urdf->links[index].parent)
+        pose = link_to_parent(&urdf->links[index], positions[index], pose);
     return pose;
 }
 

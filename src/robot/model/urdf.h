@@ -39,5 +39,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Urdf, urdf_free)
 int urdf_find_link(const Urdf *urdf, const char *name);
 int urdf_find_joint(const Urdf *urdf, const char *name);
 
+/* Takes a pose from a link's frame into its parent's, with the joint at `position`. */
+static inline Pose link_to_parent(const Link *link, double position, Pose pose) {
+    if (link->kind == JOINT_PRISMATIC)
+        pose.position = vec3_add(vec3_scale(link->axis, position), pose.position);
+    else if (link->kind != JOINT_FIXED)
+        pose = pose_compose((Pose){.rotation = quat_about(link->axis, position)}, pose);
+    return pose_compose(link->origin, pose);
+}
+
 /* A link's pose in its root. `positions` has each link's joint position, by index. */
 Pose urdf_link_pose(const Urdf *urdf, int index, const double *positions);
