@@ -51,11 +51,9 @@ void row_add_unique(json_t *row, const char *key, const char *value) {
     if (!json_object_get(row, key))
         json_object_set_new(row, key, json_array());
     json_t *values = json_object_get(row, key);
-    JSON_EACH (item, values)
-        if (streq(json_string_value(item), value))
-            return;
-    if (value)
-        json_array_append_new(values, json_string(value));
+    g_autoptr(json_t) item = json_string(value);
+    if (item && !json_array_has(values, item))
+        json_array_append(values, item);
 }
 
 json_t *rows_obtain(json_t *rows, const char *name) {

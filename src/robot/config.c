@@ -1,5 +1,6 @@
 #include "robot/config.h"
 
+#include "base/ros_domain.h"
 #include "base/util.h"
 #include "mcp/args.h"
 #include "robot/class.h"
@@ -10,7 +11,8 @@ static const Tool common_settings = {
           PARAM(CommonSettings, class, "", .required = true, .legacy = true),
           PARAM(CommonSettings, port, "MCP port, on loopback.",
                 .fallback = G_STRINGIFY(ROBOT_DEFAULT_PORT), .min = 1, .max = 65535),
-          PARAM(CommonSettings, domain, "ROS_DOMAIN_ID.", .fallback = "0", .min = 0, .max = 232),
+          PARAM(CommonSettings, domain, "ROS_DOMAIN_ID.", .fallback = "0", .min = 0,
+                .max = MAX_ROS_DOMAIN),
           PARAM(CommonSettings, localhost_only, "true if ROS keeps to 127.0.0.1 here.",
                 .fallback = "false"),
           PARAM(CommonSettings, max_motion_seconds, "A longer motion is stopped.",

@@ -1,10 +1,9 @@
 #include "ros/node.h"
 
+#include "base/ros_domain.h"
 #include "base/util.h"
 #include "ros/cdr.h"
 #include "ros/endpoint.h"
-
-#define MAX_DOMAIN 232
 
 /* Without multicast, peers are found by trying the ports of this many participants. Each
  * writer lingers at its end for readers that have died, by default for a second. */
@@ -69,8 +68,9 @@ static RosTypes *installed_types(RosDistro distro) {
 }
 
 static bool join_domain(RosNode *node, const RosNodeOptions *options, GError **error) {
-    if (options->domain < 0 || options->domain > MAX_DOMAIN)
-        return fail_with(error, ERR_INVALID_ARGUMENT, "a ROS domain is from 0 to %d", MAX_DOMAIN);
+    if (options->domain < 0 || options->domain > MAX_ROS_DOMAIN)
+        return fail_with(error, ERR_INVALID_ARGUMENT, "a ROS domain is from 0 to %d",
+                         MAX_ROS_DOMAIN);
     const char *config = options->multicast ? LOOPBACK_CONFIG("multicast='true'", "spdp")
                                             : LOOPBACK_CONFIG("", "false");
     dds_return_t status =

@@ -1,6 +1,7 @@
 /* reins-sim: MuJoCo physics behind a real robot's wire protocols. */
 #include <stdio.h>
 
+#include "base/ros_domain.h"
 #include "base/text.h"
 #include "base/util.h"
 #include "sim/base/map.h"
@@ -10,7 +11,6 @@
 #define MAX_SPEED 1000
 #define MIN_SPEED 0.1
 #define PRECISE_TIMERS "EVENT_PRECISE_TIMER"
-#define MAX_DOMAIN 232
 #define TEARDOWN_MICROSECONDS 300000
 
 static const SimKind *const kinds[] = {&sim_manipulator, &sim_nav2, &sim_px4,
@@ -55,8 +55,8 @@ static bool parse_options(const SimKind *kind, int argc, char **argv, SimOptions
     if (options->speed != 0 && !(options->speed >= MIN_SPEED && options->speed <= MAX_SPEED))
         return fail_with(error, ERR_INVALID_ARGUMENT, "--speed is %g to %d, or 0 for unthrottled",
                          MIN_SPEED, MAX_SPEED);
-    if (options->domain < 0 || options->domain > MAX_DOMAIN)
-        return fail_with(error, ERR_INVALID_ARGUMENT, "--domain is 0 to %d", MAX_DOMAIN);
+    if (options->domain < 0 || options->domain > MAX_ROS_DOMAIN)
+        return fail_with(error, ERR_INVALID_ARGUMENT, "--domain is 0 to %d", MAX_ROS_DOMAIN);
     if (distro && !streq(distro, "humble") && !streq(distro, "jazzy"))
         return fail_with(error, ERR_INVALID_ARGUMENT, "--distro is humble or jazzy");
     if (map && !kind->has_map)

@@ -1,10 +1,9 @@
 /* ROS topics as a source. Its name is an app's, or @N for the device's own domain N. */
 #include "agent/data/sources.h"
 #include "agent/ros/inspectors.h"
+#include "base/ros_domain.h"
 #include "mcp/result.h"
 #include "tools/data.h"
-
-#define MAX_DOMAIN 232
 
 static void list(G_GNUC_UNUSED const Context *ctx, json_t *rows) {
     g_auto(GStrv) apps = scope_ros_apps();
@@ -20,8 +19,8 @@ static json_t *record(const Context *ctx, const Take *take, GError **error) {
     RosArgs where = {.scope = on_host ? "host" : "app",
                      .app_name = on_host || !*take->name ? NULL : take->name};
     if (on_host &&
-        !g_ascii_string_to_signed(take->name + 1, 10, 0, MAX_DOMAIN, &where.domain_id, NULL))
-        return fail_null(error, ERR_INVALID_ARGUMENT, "a domain is from @0 to @%d", MAX_DOMAIN);
+        !g_ascii_string_to_signed(take->name + 1, 10, 0, MAX_ROS_DOMAIN, &where.domain_id, NULL))
+        return fail_null(error, ERR_INVALID_ARGUMENT, "a domain is from @0 to @%d", MAX_ROS_DOMAIN);
     g_auto(Scope) scope = {0};
     if (!scope_resolve(&where, on_host, &scope, error))
         return NULL;

@@ -105,7 +105,7 @@ json_t *simulator_create(Call *call, const void *input, GError **error) {
     return result_object(
         json_pack("{so ss ss so}", "simulator", vm_describe(vm), "device", vm->selector,
                   "readiness", "not_checked", "next_step",
-                  json_sprintf("%s%sBoot it with device_connect(device=\"%s\").",
+                  json_sprintf("%s%sBoot it by passing %s to device_connect.",
                                lack ? lack->message : "", lack ? ". " : "", vm->selector)));
 }
 

@@ -82,7 +82,7 @@ static bool check_not_fallen(GError **error) {
            fail_with(error, ERR_COMMAND_FAILED, "the robot has fallen; %s",
                      can_get_up()
                          ? "it is the right way up, so stand can raise it"
-                         : "a person must set it on its feet (a simulator: `reins sim reset`)");
+                         : "a person must set it on its feet (a simulator: robot_sim_reset)");
 }
 
 bool body_check_not_fallen(GError **error) {

@@ -67,7 +67,7 @@ static bool permits(GError **error) {
     if (!is_latched())
         return is_granted(error);
     if (settings.simulated)
-        return fail_with(error, ERR_DENIED, "the e-stop is latched; `reins sim reset` clears it");
+        return fail_with(error, ERR_DENIED, "the e-stop is latched; robot_sim_reset clears it");
     return fail_with(error, ERR_DENIED,
                      "the e-stop is latched; only a person on the robot can clear it, with "
                      "`sudo reins robot clear-estop %s`",
