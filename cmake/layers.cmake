@@ -25,8 +25,6 @@ function(reins_program name layer main)
     target_link_libraries(${name} PRIVATE reins_${layer})
     if(REINS_SANITIZE)
         target_sources(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests/sanitize/in_container.c)
-    elseif(REINS_TSAN)
-        target_sources(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests/sanitize/glib_threads.c)
     endif()
 endfunction()
 

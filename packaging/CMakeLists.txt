@@ -3,7 +3,7 @@ set(robot_programs reins-robot reins-sim)
 
 # What `reins os build` makes images from, where path_of_shared() finds it.
 set(shared ${CMAKE_BINARY_DIR}/share/reins)
-if(REINS_SANITIZE)
+if(REINS_SANITIZE OR REINS_TSAN)
     file(MAKE_DIRECTORY ${shared})
     file(CREATE_LINK ../../../share/reins/bundles ${shared}/bundles SYMBOLIC) # the release build's
 else()

@@ -1,5 +1,8 @@
 import os
 import re
+import shutil
+import tempfile
+from pathlib import Path
 
 import pytest
 from support.home import Home, unprivileged_user
@@ -17,15 +20,17 @@ def netns():
 
 
 @pytest.fixture(autouse=True)
-def no_sanitizer_reports(tmp_path_factory, monkeypatch):
+def no_sanitizer_reports(monkeypatch):
     """Fails the test if any program that it started, a daemon too, tripped a sanitizer."""
-    folder = tmp_path_factory.mktemp("sanitizer")
+    # Not under pytest's folder, which another user cannot enter.
+    folder = Path(tempfile.mkdtemp(prefix="reins-reports-"))
     os.chmod(folder, 0o777)
     for name in ("ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS"):
         monkeypatch.setenv(name, f"log_path={folder}/report:print_stacktrace=1")
     monkeypatch.setenv("G_SLICE", "always-malloc")
     yield
     reports = "".join(report.read_text() for report in folder.iterdir())
+    shutil.rmtree(folder)
     # LeakSanitizer says this of a process that is killed while it is being checked.
     reports = re.sub(r"==\d+==Unable to get registers from thread \d+\.\n", "", reports)
     assert not reports, reports

@@ -18,6 +18,12 @@ const char *__tsan_default_suppressions(void) {
     return "race_top:^json_incref$\nrace_top:^json_decref$\nrace_top:_quark$\n";
 }
 
+/* GLib's own allocator would hand memory from thread to thread unseen. A container does not inherit
+ * the variable that turns it off. */
+char *getenv(const char *name) {
+    return strcmp(name, "G_SLICE") == 0 ? "always-malloc" : secure_getenv(name);
+}
+
 void g_mutex_lock(GMutex *mutex) {
     REAL(g_mutex_lock)(mutex);
     __tsan_acquire(mutex);

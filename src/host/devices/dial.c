@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/pidfd.h>
 
+#include "base/daemon.h"
 #include "base/file.h"
 #include "base/paths.h"
 #include "base/process.h"
@@ -33,11 +34,6 @@ bool local_agent_may_be_running(void) {
     return access(agent_socket(), F_OK) == 0;
 }
 
-/* The agent must outlive us and whatever signal our terminal or client sends. */
-static void detach(G_GNUC_UNUSED void *data) {
-    setsid();
-}
-
 /* Returns a descriptor that becomes readable if the agent exits. */
 static int spawn_agent(const char *log_path, GError **error) {
     g_autofree char *program = path_of_program("reins-agent");
@@ -47,9 +43,7 @@ static int spawn_agent(const char *log_path, GError **error) {
         return -1;
     }
     GPid pid;
-    if (!g_spawn_async_with_pipes_and_fds("/", ARGV(program, "serve"), NULL, G_SPAWN_DEFAULT,
-                                          detach, NULL, -1, log, log, NULL, NULL, 0, &pid, NULL,
-                                          NULL, NULL, error))
+    if (!daemon_start(&(Daemon){ARGV(program, "serve"), .log_fd = log}, &pid, error))
         return -1;
     int process = pidfd_open(pid, 0);
     if (process < 0)

@@ -12,7 +12,7 @@ def person(home):
     kept = {
         name: value
         for name, value in home.env.items()
-        if name in ("REINS_HOME", "ASAN_OPTIONS", "UBSAN_OPTIONS", "G_SLICE")
+        if name in ("REINS_HOME", "G_SLICE") or name.endswith("SAN_OPTIONS")
     }
     programs = home.folder / "programs"
     programs.mkdir()
