@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/pidfd.h>
@@ -16,6 +17,7 @@
 #include "agent/update/keeper.h"
 #include "agent/update/release.h"
 #include "agent/update/slots.h"
+#include "agent/update/tools.h"
 #include "base/file.h"
 #include "base/paths.h"
 #include "base/text.h"
@@ -56,6 +58,12 @@ static void prefer_own_programs(void) {
         g_setenv("PATH", path, TRUE);
 }
 
+/* glibc would give the workers up to eight heaps for each core. Each keeps the most that it ever
+ * held, since malloc_trim() shortens only the first. */
+static void use_one_heap(void) {
+    mallopt(M_ARENA_MAX, 1);
+}
+
 static _Noreturn void leave_with_usage(bool asked) {
     fputs(usage, asked ? stdout : stderr);
     exit(asked ? EXIT_SUCCESS : 2);
@@ -72,11 +80,12 @@ static bool serve(char **argv, GError **error) {
     prefer_own_programs();
     if (!apps_prepare_process(argv, error))
         return false;
-    g_autofree char *lock_path = path_of(PATH_RUNTIME, "agent.lock");
+    g_autofree char *lock_path = path_of(PATH_RUNTIME, AGENT_LOCK);
     Context patience = context_within(NULL, 1);
     AUTO_CLOSE int lock = file_lock(&patience, lock_path, error);
     if (lock < 0)
         return fail_prefix(error, "an agent is running already; `reins-agent stop` ends it: ");
+    use_one_heap();
     loop_init();
     loop_on_termination(shut_down, NULL);
     if (boot_folder)
@@ -89,6 +98,7 @@ static bool serve(char **argv, GError **error) {
         return false;
     data_start();
     keeper_confirm_soon();
+    os_update_resume();
     int status = loop_run();
     agent_stop_advertising();
     /* Not a return: the lock must last until the workers have gone with the process. */

@@ -77,16 +77,39 @@ static void reboot(G_GNUC_UNUSED void *data) {
         log_line("%s", error->message);
 }
 
-/* RAUC's service would go on without us, so this is not cancelled. A robot may have begun to move
- * meanwhile; then the slot is given up, or the next reboot would start it by surprise. */
-static bool install(const char *bundle, GError **error) {
-    if (!process_succeed(NULL, &(Command){.argv = ARGV("rauc", "install", bundle)}, error))
-        return false;
+static bool mark_spare_slot(const char *mark, GError **error) {
+    return process_succeed(NULL, &(Command){.argv = ARGV("rauc", "status", mark, "other")}, error);
+}
+
+/* RAUC only writes the slot, since its service finishes even if we are killed. A robot may have
+ * begun to move meanwhile; then the slot is given up, or a later boot would start it by surprise.
+ */
+static bool activate(GError **error) {
     if (interlock_admit_maintenance(NULL, "reboot into the update", error) &&
-        update_record_amend(json_pack("{sb}", "installed", true), error))
+        update_record_amend(json_pack("{sb}", "installed", true), error) &&
+        mark_spare_slot("mark-active", error))
         return true;
-    process_succeed(NULL, &(Command){.argv = ARGV("rauc", "status", "mark-bad", "other")}, NULL);
+    mark_spare_slot("mark-bad", NULL);
     return false;
+}
+
+static void record_failure(const GError *error) {
+    update_record_amend(
+        json_pack("{sb so}", "installed", false, "reason", json_text(error->message, -1)), NULL);
+}
+
+static void resume(G_GNUC_UNUSED void *data) {
+    g_autoptr(GError) error = NULL;
+    if (activate(&error))
+        reboot(NULL);
+    else
+        record_failure(error);
+}
+
+void os_update_resume(void) {
+    g_autoptr(json_t) record = update_record_load(NULL);
+    if (json_get_bool(record, "installed") && streq(json_get_string(record, "boot"), boot_id()))
+        loop_spawn(resume, NULL);
 }
 
 static json_t *apply(Call *call, const char *digest, GError **error) {
@@ -102,10 +125,14 @@ static json_t *apply(Call *call, const char *digest, GError **error) {
                                                           "boot", boot_id(), "old_os_version",
                                                           old_version, "new_os_version", version),
                                                 error);
-    bool installed = begun && install(bundle, error);
+    /* RAUC's service would go on without us, so this is not cancelled. */
+    bool installed =
+        begun &&
+        process_succeed(NULL, &(Command){.argv = ARGV("rauc", "install", bundle)}, error) &&
+        activate(error);
     unlink(bundle);
     if (begun && !installed)
-        update_record_amend(json_pack("{so}", "reason", json_text((*error)->message, -1)), NULL);
+        record_failure(*error);
     if (!installed)
         return NULL;
     loop_spawn(reboot, NULL);
