@@ -22,7 +22,8 @@ else()
 endif()
 
 if(REINS_TSAN)
-    add_compile_options(-fsanitize=thread -Wno-tsan)
+    add_compile_options(-fsanitize=thread -Wno-tsan
+                        -include ${PROJECT_SOURCE_DIR}/tests/sanitize/library_races.h)
     add_link_options(-fsanitize=thread)
     set(REINS_STATIC_CLI OFF)
 endif()

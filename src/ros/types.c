@@ -124,7 +124,7 @@ static RosType *find_or_load(RosTypes *types, const char *name, GError **error) 
 
 static double least_bytes_of(const RosType *type) {
     double sum = 0;
-    for (size_t i = 0; i < type->field_count; i++) {
+    for (size_t i = 0; type->fields && i < type->field_count; i++) {
         const RosField *field = &type->fields[i];
         double each = field->type && field->shape != ROS_SEQUENCE ? field->type->least_bytes : 1;
         sum += field->shape == ROS_ARRAY ? each * (double)field->length : each;

@@ -21,7 +21,8 @@ typedef struct {
 struct Campaign {
     Plan *plan;
     Context running;
-    GThread *thread, *sealer;
+    GThread *thread;
+    GThreadPool *sealer;
     TriggerWatch watch;
 
     GMutex lock;
@@ -41,7 +42,7 @@ static void arm(Campaign *campaign) {
     campaign->armed = recording_start(&options, &campaign->problem);
 }
 
-static void *seal(void *data) {
+static void seal(void *data, G_GNUC_UNUSED void *unused) {
     g_autofree Capture *capture = data;
     g_autoptr(GError) error = NULL;
     json_decref(recording_end(capture->recording, json_pack("{so}", "triggers", capture->triggers),
@@ -49,7 +50,6 @@ static void *seal(void *data) {
     if (error)
         log_line("campaign %s: %s", capture->plan->name, error->message);
     episodes_retain(capture->plan->name, capture->plan->retention);
-    return NULL;
 }
 
 static bool begin_capture(Campaign *campaign, json_t *cause, GError **error) {
@@ -102,10 +102,8 @@ static void *run(void *data) {
         if (error)
             log_line("campaign %s: %s", campaign->plan->name, error->message);
         Capture *over = tend(campaign);
-        if (over) {
-            g_clear_pointer(&campaign->sealer, g_thread_join);
-            campaign->sealer = g_thread_new("seal", seal, over);
-        }
+        if (over)
+            g_thread_pool_push(campaign->sealer, over, NULL);
     }
     return NULL;
 }
@@ -114,6 +112,7 @@ Campaign *campaign_start(Plan *plan) {
     Campaign *campaign = g_new(Campaign, 1);
     *campaign = (Campaign){.plan = plan, .watch = trigger_watch(plan)};
     arm(campaign);
+    campaign->sealer = g_thread_pool_new(seal, NULL, 1, FALSE, NULL);
     campaign->thread = g_thread_new("campaign", run, campaign);
     return campaign;
 }
@@ -121,7 +120,7 @@ Campaign *campaign_start(Plan *plan) {
 void campaign_free(Campaign *campaign) {
     context_cancel(&campaign->running);
     g_thread_join(campaign->thread);
-    g_clear_pointer(&campaign->sealer, g_thread_join);
+    g_thread_pool_free(campaign->sealer, FALSE, TRUE);
     if (campaign->armed)
         recording_end(campaign->armed, NULL, NULL);
     trigger_watch_clear(&campaign->watch);
