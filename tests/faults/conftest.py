@@ -4,10 +4,12 @@ import random
 import resource
 
 import pytest
+from caps import capped
 
 # The fixtures of the end-to-end tests, whose folder is on the path.
 from conftest import any_home, device, home, make_home, netns, no_sanitizer_reports  # noqa: F401
 from rig import Remote
+from ros_tools.conftest import publish, start  # noqa: F401
 from support.apps import Device
 
 
@@ -43,3 +45,11 @@ def local(home):  # noqa: F811
 @pytest.fixture
 def remote(device, home):  # noqa: F811
     return Remote(device, home)
+
+
+@pytest.fixture
+def within_caps(local):
+    """Caps the server and the agent, and any more processes."""
+    local.call("device_info")
+    pids = local.client.process.pid, local.home.agent_pid()
+    return lambda *more, **options: capped(*pids, *more, **options)

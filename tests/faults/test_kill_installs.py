@@ -1,4 +1,4 @@
-"""SIGKILL while a card is written or the agent is updated. OS updates are in guest_os."""
+"""SIGKILL while a card is written, a virtual device is made or the agent is updated."""
 
 import contextlib
 import os
@@ -45,6 +45,21 @@ def test_an_install_is_whole_untouched_or_says_that_it_is_unknown(local, dice, r
                 assert job.confirm()["state"] == state and card.content() == left
             else:
                 assert card.is_untouched()
+
+
+def test_a_virtual_device_is_whole_or_leaves_nothing(local, dice, rounds, tmp_path):
+    image = str(seeded_image(tmp_path / "vm.img", "vm-amd64"))
+    seconds = timed(lambda: local.call("simulator_create", name="first", image=image))
+    made = {"first"}
+    for name in map(str, rounds):
+        request = local.client.begin_call("simulator_create", name=name, image=image)
+        if succeeded(strike(local, dice, request, ["reins", "reins", "reins-os"], seconds)):
+            made.add(name)
+    wait_until(lambda: not named(local.home, "reins-os"), "the helpers have gone")
+    local.call("simulator_delete", name="first")
+    listed = local.call("simulator_list")["simulators"]
+    assert local.stored("vms") == sorted(row["name"] for row in listed)
+    assert made - {"first"} <= {row["name"] for row in listed if row["state"] == "stopped"}
 
 
 def test_an_update_leaves_an_agent_and_the_apps(make_home, dice, rounds):

@@ -1,53 +1,24 @@
-"""Input at and past each limit of docs/security.md, under a cap on memory and time."""
+"""Input at and past the limits on messages, telemetry, apps and projects, under the caps."""
 
 import contextlib
 import gzip
 import json
-import resource
 import socket
 import tarfile
 import threading
-import time
-from pathlib import Path
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from caps import capped
 from rig import named
 from support import http, otlp, wait_until
 from support.apps import IDLE
 from support.disks import MIB, run
-from support.hub import Hub, Peer
 from support.images import Layout, entry, image, tar, zstd
 from support.rpc import ToolError
 from support.scripted import ScriptedServer, text, tool
 
-SECONDS = 15
-PEAK = 256 * MIB
-# Threads' stacks count towards this, touched or not. It keeps a failure from harming the machine.
-HARD_CAP = 3072 * MIB
 MESSAGE = 16 * MIB
-
-
-@contextlib.contextmanager
-def capped(*pids, seconds=SECONDS):
-    """The processes must live through the block, within the caps."""
-    for pid in pids:
-        resource.prlimit(pid, resource.RLIMIT_DATA, (HARD_CAP, HARD_CAP))
-    began = time.monotonic()
-    yield
-    took = time.monotonic() - began
-    peaks = [_peak(pid) for pid in pids]
-    print(f"{took:.1f} s, and at most {max(peaks) // MIB} MiB")
-    assert took < seconds and max(peaks) < PEAK
-
-
-def _peak(pid):
-    return int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0]) * 1024
-
-
-@pytest.fixture
-def within_caps(local):
-    local.call("device_info")
-    return lambda **options: capped(local.client.process.pid, local.home.agent_pid(), **options)
 
 
 def array_of(item):
@@ -114,15 +85,6 @@ def test_strangers_at_the_agent(remote):
         assert len(run(*argv).splitlines()) <= 128 + 1
 
 
-def test_a_request_to_the_hub(home):
-    hub = Hub(home)
-    peer = Peer(hub)
-    with capped(hub.process.pid):
-        with peer.context.wrap_socket(peer.dial()) as line, pytest.raises(OSError):
-            line.sendall(b"[" * 4 * MESSAGE)
-        assert peer.ask("describe") == {}
-
-
 def _field(tag, body):
     size, prefix = len(body), b""
     while size > 127:
@@ -152,6 +114,21 @@ def test_telemetry(local, within_caps, export):
             assert otlp.post(body, **options)[0] in (200, 400, 413)
         otlp.send(otlp.logs(["next"]))
         assert local.call("telemetry_logs", app_name="@host")["logs"][-1]["body"] == "next"
+
+
+@pytest.mark.parametrize("export", ["a bomb", "objects", "the most records"])
+def test_many_exports_at_once(local, within_caps, export):
+    body, options = EXPORTS[export]()
+    with within_caps(seconds=45, mib=768), ThreadPoolExecutor(24) as senders:
+        statuses = set(senders.map(lambda _: otlp.post(body, **options)[0], range(24)))
+        assert statuses <= {200, 413, 503} and statuses != {503}
+
+
+def test_the_telemetry_store(local, within_caps):
+    with within_caps():
+        for _ in range(20):
+            otlp.send(otlp.logs(["x" * 8000] * 1000))
+    assert sum(path.stat().st_size for path in local.data.glob("telemetry/*/*")) <= 64 * MIB
 
 
 def test_a_line_without_end(local, within_caps):
@@ -189,11 +166,15 @@ def test_an_image(local, within_caps, complaint):
 
 ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60))
 SERVICES = {f"s{number}": {"context": "."} for number in range(33)}
+PORT = {"type": "http", "port": 80}
+PORTS = [f"{port}:80" for port in range(1, 10_000)]
 PROJECTS = {
     "long JSON": ("wendy.json", " " * 64 * MIB),
     "deep JSON": ("wendy.json", "[" * 200_000),
     "services": ("wendy.json", json.dumps({"appId": "a", "services": SERVICES})),
     "findings": ("wendy.json", json.dumps({"appId": "a", "entitlements": [0] * 50_000})),
+    "entitlements": ("wendy.json", json.dumps({"appId": "a", "entitlements": [PORT] * 129})),
+    "ports": ("compose.yaml", json.dumps({"services": {"a": {"build": ".", "ports": PORTS}}})),
     "long YAML": ("compose.yaml", "#" * 2 * MIB),
     "deep YAML": ("compose.yaml", "[" * 500_000),
     "aliases": ("compose.yaml", ALIASES),
@@ -217,6 +198,9 @@ def test_a_campaign(local, within_caps, campaign):
 RESULTS = {
     "long": lambda: text("x" * 15 * MIB),
     "too long": lambda: text("x" * 4 * MESSAGE),
+    "a picture": lambda: {
+        "content": [{"type": "image", "mimeType": "image/png", "data": "A" * 15 * MIB}]
+    },
     "objects": lambda: b"HTTP/1.0 200 OK\r\nContent-Type: application/json\r\n\r\n"
     + array_of(b"{}"),
 }
@@ -233,6 +217,27 @@ def test_an_app_s_tools(local, within_caps, result):
         listed = wait_until(lambda: [n for n in local.client.tool_names() if "__" in n], "listed")
         assert len(listed) == 128
         assert len(str(local.client.response(local.client.begin_call("app__t0")))) < 250_000
+    server.stop()
+
+
+def test_an_app_s_words_and_open_calls(local, within_caps):
+    tools = [
+        tool("wordy") | {"description": "x" * 4 * MIB},
+        tool("wide", a={"description": "x" * 4 * MIB}),
+    ]
+    local.deploy()
+    with otlp.inside(local):
+        server = ScriptedServer(8090, tools, lambda _: server.stopped.wait(), "x" * 15 * MIB)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    client = local.client
+    with within_caps():
+        assert wait_until(lambda: [n for n in client.tool_names() if "__" in n], "listed") == [
+            "app__wordy"
+        ]
+        assert str(client.request("tools/list")).count("x") < 2200
+        assert 8192 <= str(local.call("device_connect", device="local")).count("x") < 8300
+        calls = [client.begin_call("app__wordy") for _ in range(200)]
+        wait_until(lambda: sum(bool(client.answer(call)) for call in calls) == 200 - 64, "refused")
     server.stop()
 
 
@@ -254,3 +259,6 @@ def test_controllers(local):
         with capped(named(local.home, "reins-robot")[0]), pytest.raises(ToolError) as refusal:
             local.call("nav2__deploy_controller", code=code)
         print(name, str(refusal.value)[:150])
+    with capped(named(local.home, "reins-robot")[0]), pytest.raises(ToolError, match="65536"):
+        idle = "(module " + TICK % "" + ")"
+        local.call("nav2__deploy_controller", code=idle, config={"a": "x" * 8 * MIB})
