@@ -9,13 +9,13 @@
 
 #define MARK "ThreadSanitizer"
 
-ssize_t write(int fd, const void *bytes, size_t length) {
+ssize_t write(int fd, const void *buf, size_t n) {
     static bool has_reported;
-    has_reported = has_reported || memmem(bytes, length, MARK, strlen(MARK));
+    has_reported = has_reported || memmem(buf, n, MARK, strlen(MARK));
     char piece[4096];
-    for (size_t at = 0; has_reported && at < length; at += strlen(piece) + !*piece) {
-        snprintf(piece, sizeof piece, "%.*s", (int)(length - at), (const char *)bytes + at);
+    for (size_t at = 0; has_reported && at < n; at += strlen(piece) + !*piece) {
+        snprintf(piece, sizeof piece, "%.*s", (int)(n - at), (const char *)buf + at);
         __sanitizer_report_error_summary(piece);
     }
-    return ((__typeof__(&write))dlsym(RTLD_NEXT, "write"))(fd, bytes, length);
+    return ((__typeof__(&write))dlsym(RTLD_NEXT, "write"))(fd, buf, n);
 }
