@@ -4,18 +4,16 @@
 #include <glib.h>
 #include <sanitizer/tsan_interface.h>
 
-#define REAL(name) ((__typeof__(&(name)))dlsym(RTLD_NEXT, #name))
+/* Each thread looks it up once, so that this orders nothing. */
+#define REAL(name)                                                                                 \
+    ({                                                                                             \
+        static _Thread_local __typeof__(&(name)) real;                                             \
+        real ? real : (real = dlsym(RTLD_NEXT, #name));                                            \
+    })
 
 const char *__tsan_default_options(void);
 const char *__tsan_default_options(void) {
-    return "ignore_noninstrumented_modules=1:die_after_fork=0";
-}
-
-/* jansson looks at a count before it changes that atomically, and threads that race for a quark
- * store the same number. */
-const char *__tsan_default_suppressions(void);
-const char *__tsan_default_suppressions(void) {
-    return "race_top:^json_incref$\nrace_top:^json_decref$\nrace_top:_quark$\n";
+    return "ignore_noninstrumented_modules=1:die_after_fork=0:atexit_sleep_ms=0";
 }
 
 /* GLib's own allocator would hand memory from thread to thread unseen. A container does not inherit
