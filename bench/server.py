@@ -23,6 +23,7 @@ from harness import (
     call_line,
     cpu_seconds,
     duration,
+    median_seconds,
     reins,
     request_line,
     rss_mib,
@@ -120,6 +121,19 @@ def start_sleeper(project: Path) -> str:
     return f"/proc/{pid.strip()}/ns/net"
 
 
+def sleeps_per_call(work: Callable[[], object], pids: list[int]) -> float:
+    def so_far() -> int:
+        threads = (path for pid in pids for path in Path(f"/proc/{pid}/task").glob("*/status"))
+        return sum(
+            int(path.read_text().split("\nvoluntary_ctxt_switches:")[1].split()[0])
+            for path in threads
+        )
+
+    before = so_far()
+    median_seconds(work, 499)
+    return (so_far() - before) / 500
+
+
 def through_the_agent(folder: Path) -> list[Row]:
     """One TypeScript server runs in a sleeping app's network, and its twin runs in ours."""
     inside = ["nsenter", f"--net={start_sleeper(folder / 'project')}"]
@@ -137,8 +151,9 @@ def through_the_agent(folder: Path) -> list[Row]:
                 "direct": partial(direct.exchange, STATUS),
                 "relayed": partial(server.exchange, relayed),
             }
-            in_turns(work, 1, 3000)
+            in_turns(work, 15, 200)
             times = in_turns(work, 20, 200)
+            sleeps = sleeps_per_call(work["relayed"], [server.process.pid, agent_pid()])
     finally:
         for twin in twins:
             twin.terminate()
@@ -151,7 +166,8 @@ def through_the_agent(folder: Path) -> list[Row]:
             f"direct HTTP call {duration(times['direct'])}",
             "adds under ½",
             added < times["direct"] / 2,
-        )
+        ),
+        Row("threads of reins and the agent that sleep and wake in it", f"{sleeps:.0f}"),
     ]
 
 
