@@ -14,6 +14,7 @@
 #include "base/util.h"
 
 #define BASE_VARIABLE "REINS_AGENT_BASE"
+#define FORMER_BASE_VARIABLE "REINS_AGENT_FORMER_BASE"
 #define TRIAL_SECONDS 60
 #define STEADY_SECONDS 2
 #define EARLY_SECONDS 10
@@ -165,12 +166,22 @@ static bool keep_one(char **argv) {
     return deserves_another_start(status);
 }
 
+/* If the base was replaced on disk while it ran, the trial that it restarted for is ours. */
+static void inherit_trial(void) {
+    const char *former = g_getenv(FORMER_BASE_VARIABLE);
+    g_autoptr(json_t) state = former && !streq(former, base) ? stored_read(&file, NULL) : NULL;
+    if (json_get_bool(state, "on_trial") && streq(json_get_string(state, "base"), former))
+        keeper_propose(json_get_string(state, "attempt"), NULL);
+    g_unsetenv(FORMER_BASE_VARIABLE);
+}
+
 void keeper_choose(char **argv) {
     is_kept = (base = g_strdup(g_getenv(BASE_VARIABLE))) != NULL;
     g_unsetenv(BASE_VARIABLE);
     if (is_kept)
         return;
     base = identify_self();
+    inherit_trial();
     mask_signals(SIG_BLOCK);
     while (keep_one(argv))
         continue;
@@ -197,6 +208,7 @@ void keeper_restart(char **argv) {
         exit(EXIT_CHOOSE_AGAIN);
     /* A rootless agent is root by now, and without this would look in root's folders. */
     g_setenv("HOME", g_get_home_dir(), FALSE);
+    g_setenv(FORMER_BASE_VARIABLE, base, TRUE);
     g_autofree char *program = path_of_program("reins-agent");
     execv(program, argv);
     log_line("cannot run %s: %s", program, g_strerror(errno));

@@ -1,5 +1,6 @@
 #include "inspect/graph/parameters.h"
 
+#include "base/util.h"
 #include "inspect/domain.h"
 #include "inspect/graph/services.h"
 #include "inspect/tools.h"
@@ -56,10 +57,27 @@ json_t *parameters_get(const Context *ctx, const char *node, json_t *names, GErr
     return json_incref(json_object_get(response, "values"));
 }
 
+/* One that has not been seen may yet come. */
+static bool is_seen_without_parameters(const char *node) {
+    g_autoptr(json_t) services = services_list();
+    g_autofree char *wanted = g_strconcat(node, "/get_parameters", NULL);
+    JSON_EACH (service, services)
+        if (streq(json_get_string(service, "name"), wanted))
+            return false;
+    g_autoptr(json_t) endpoints = domain_endpoints(NULL);
+    JSON_EACH (endpoint, endpoints)
+        if (streq(json_get_string(endpoint, "node"), node))
+            return true;
+    return false;
+}
+
 json_t *ros2_params(Call *call, const void *input, GError **error) {
     const RosArgs *args = input;
     Context ctx = context_within(&call->ctx, (double)args->duration_seconds);
     g_autofree char *node = name_absolute(args->node);
+    if (domain_settle(call, args) && is_seen_without_parameters(node))
+        return fail_null(error, ERR_UNSUPPORTED,
+                         "%s has no parameters: it serves no get_parameters", node);
     g_autoptr(json_t) names =
         args->name ? json_pack("[s]", args->name) : list_names(&ctx, node, error);
     g_autoptr(json_t) values = names ? parameters_get(&ctx, node, json_incref(names), error) : NULL;

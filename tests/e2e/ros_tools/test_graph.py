@@ -132,6 +132,9 @@ def test_a_simulator_is_inspected_inside_its_own_network(any_home):
     assert by_name(listed["topics"])["/scan"]["rmw"] == ["rmw_cyclonedds_cpp"]
     assert any("/scan" in row.get("publishes", []) for row in client.call("ros2_graph")["nodes"])
 
+    with pytest.raises(ToolError, match="has no parameters"):
+        client.call("ros2_graph", show="params", node=client.call("ros2_graph")["nodes"][0]["name"])
+
     (scan,) = messages(client.call("ros2_topic_sample", topic="/scan", count=1))
     assert scan["ranges"]["min"] == pytest.approx(1.67, abs=0.1)
     mount = client.call("ros2_graph", show="tf", target_frame="map", frame="laser")["translation"]

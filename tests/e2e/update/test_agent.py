@@ -74,6 +74,8 @@ def test_a_rootless_agent_from_the_nightly_index(make_home):
     bundle = user.folder / "bundle.tar.gz"
     bundle.write_bytes(Path(SMALL).read_bytes())
     user.json("os", "import", "robot-amd64", bundle, "--nightly")
+    # A package's upgrade has replaced the program under the running agent.
+    Path(shutil.copy(user.bin / "reins-agent", user.bin / "new")).replace(user.bin / "reins-agent")
     assert local.call("device_update_agent", nightly=True)["status"] == "success"
     assert program_of(user).is_relative_to(user.path) and local.sh("echo here") == "here\n"
 
