@@ -99,11 +99,15 @@ static const char *stop_reason(const Call *call, const GError *cause) {
 json_t *samples_result(Call *call, const RosArgs *args, const Feed *feed, json_t *samples,
                        const GError *cause) {
     size_t count = json_array_size(samples);
+    bool observed = false;
+    JSON_EACH (sample, samples)
+        observed |= !json_object_get(sample, "error");
     json_t *payload = json_pack("{ss* so sI ss ss*}", "type", feed ? feed->type_name : NULL,
                                 "samples", samples, "sample_count", (json_int_t)count,
                                 "stop_reason", feed ? stop_reason(call, cause) : "time_limit",
                                 "reason", count || !cause ? NULL : cause->message);
-    json_t *result = domain_result(call, args, payload, "samples", count ? "observed" : "unknown");
+    json_t *result =
+        domain_result(call, args, payload, "samples", observed ? "observed" : "unknown");
     if (json_get_bool(payload, "truncated")) {
         json_set_string(payload, "stop_reason", "byte_limit");
         json_object_set(payload, "sample_count", json_object_get(payload, "returned"));

@@ -91,7 +91,7 @@ def test_points_are_moved_into_the_target_frame_before_they_are_filtered(ask, pu
     (sample,) = ask("ros2_lidar_summary", topic="/points", target_frame="base")["samples"]
     assert_summarises(sample, points[:, [1, 0, 2]] * (-1, 1, 1) + (1, 0, 0.5))
     lost = ask("ros2_lidar_summary", topic="/points", target_frame="moon", duration_seconds=2)
-    assert "no transforms link" in lost["samples"][0]["error"]
+    assert "no transforms link" in lost["samples"][0]["error"] and lost["status"] == "unknown"
 
 
 def test_a_publisher_that_starts_during_the_wait_is_heard(client, ask, publish):
