@@ -23,11 +23,10 @@ def projects(doors: Doors, folder: Path) -> None:
         path = str(project.path)
         doors.untimed("run", project_path=path)
         doors.repeat("project_validate", given, project_path=path)
-        for call in doors.rounds(1 if files else 3):
-            project.edit()
-            call("project_build", given, project_path=path)
-            project.edit()
-            call("run", given, project_path=path)
+        for tool, rounds in (("run", 5), ("project_build", 1 if files else 3)):
+            for call in doors.rounds(rounds):
+                project.edit()
+                call(tool, given, project_path=path)
 
 
 def import_images(doors: Doors, folder: Path) -> None:

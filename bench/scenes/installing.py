@@ -1,4 +1,4 @@
-"""Installation jobs on a loop device, a virtual device, and updates."""
+"""Installation jobs on a loop device, and virtual devices with their updates."""
 
 import itertools
 import shutil
@@ -54,5 +54,3 @@ def play(times: Times, folder: Path) -> None:
         doors.untimed("device_set_default", address="local")
         jobs(doors, drive)
         virtual_devices(doors, folder)
-        for call in doors.rounds(1):
-            call("device_update_agent", device="local")

@@ -33,7 +33,7 @@ def arm(doors: Doors) -> None:
         doors.repeat(f"manipulator__{tool}")
     controllers(doors)
     for call in doors.rounds(2):
-        call("manipulator__move_to_named_target", target="ready")
+        call("manipulator__move_to_named_target", target="home")
         pose = {"x": 0.4, "y": 0.2, "z": 0.4, "qx": 1, "qy": 0, "qz": 0, "qw": 0}
         call("manipulator__move_to_pose", **pose)
         plan = call.untimed("manipulator__move_to_named_target", target="up", dry_run=True)

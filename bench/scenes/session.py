@@ -49,6 +49,7 @@ def play(times: Times, _: Path) -> None:
             call("device_set_default", address="local")
         for call in doors.rounds(5, with_cli=False):
             call("open_workspace")
+        doors.repeat("device_update_agent", "when up to date")
         pair_many(1000)
         doors.repeat("device_list", "1,000 devices", max_bytes=10**6)
     waiting(times)
