@@ -124,13 +124,9 @@ def run() -> list[Row]:
         rows = compare(server, "our image (2.1 GiB, a tenth mapped)", "vm-amd64", folder, device)
         rows += compare(server, "a vendor's (2 GiB, no map)", "raspberry-pi-5", folder, device)
         shutil.rmtree(Path(os.environ["REINS_HOME"]) / "data/os-index")
-        job = server.call("os_install_start", device_type="vm-amd64")["id"]
-        over_mcp = median_seconds(lambda: server.call("os_install_status", job_id=job), 20)
-        by_cli = median_seconds(lambda: reins("os", "install", "status", job), 20)
         update = timed(lambda: server.call("device_update_agent"))
         return [
             *rows,
-            Row("a job's status, over stdio; by CLI", f"{duration(over_mcp)}; {duration(by_cli)}"),
             Row("update the agent, with 2 s on trial", duration(update)),
             *virtual_device(server),
         ]
