@@ -4,7 +4,7 @@
 #include "base/util.h"
 #include "host/devices/dial.h"
 #include "host/devices/known.h"
-#include "host/hardware/revisit.h"
+#include "host/devices/revisit.h"
 #include "host/hardware/tools.h"
 #include "host/session/visit.h"
 #include "host/update/stage.h"

@@ -9,7 +9,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "base/util.h"
-#include "host/hardware/revisit.h"
+#include "host/devices/revisit.h"
 #include "host/hardware/tools.h"
 #include "host/session/visit.h"
 #include "mcp/result.h"

@@ -2,7 +2,7 @@
 #include "tools/wifi.h"
 
 #include "base/util.h"
-#include "host/hardware/revisit.h"
+#include "host/devices/revisit.h"
 #include "host/hardware/tools.h"
 #include "host/session/visit.h"
 #include "mcp/result.h"

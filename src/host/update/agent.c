@@ -1,5 +1,5 @@
 #include "base/util.h"
-#include "host/hardware/revisit.h"
+#include "host/devices/revisit.h"
 #include "host/os/helper.h"
 #include "host/session/visit.h"
 #include "host/update/tools.h"

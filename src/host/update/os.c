@@ -1,6 +1,6 @@
 #include "tools/os.h"
 #include "base/util.h"
-#include "host/hardware/revisit.h"
+#include "host/devices/revisit.h"
 #include "host/os/helper.h"
 #include "host/session/visit.h"
 #include "host/update/tools.h"

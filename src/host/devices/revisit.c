@@ -1,4 +1,4 @@
-#include "host/hardware/revisit.h"
+#include "host/devices/revisit.h"
 
 #include "base/util.h"
 
