@@ -56,7 +56,8 @@ static json_t *read_through(const Context *ctx, int fd, GError **error) {
     g_autofree char *window = g_malloc0(SEED_BYTES + PIECE_BYTES);
     char *piece = window + SEED_BYTES;
     uint64_t size = 0, span = 0;
-    for (gssize got = PIECE_BYTES; got == PIECE_BYTES && size <= MAX_IMAGE_BYTES; size += got) {
+    for (gssize got = PIECE_BYTES; got == PIECE_BYTES && MAX(size, span) <= MAX_IMAGE_BYTES;
+         size += got) {
         if (!reader || (got = image_read(reader, piece, PIECE_BYTES, error)) < 0)
             return NULL;
         if (size == 0 && !(span = partition_table_span((unsigned char *)piece)))
@@ -66,7 +67,7 @@ static json_t *read_through(const Context *ctx, int fd, GError **error) {
         look_for_seed(window, SEED_BYTES + got, size - SEED_BYTES, survey);
         memcpy(window, window + PIECE_BYTES, SEED_BYTES);
     }
-    if (size > MAX_IMAGE_BYTES)
+    if (MAX(size, span) > MAX_IMAGE_BYTES)
         return fail_null(error, ERR_INVALID_ARGUMENT, "the image is over the limit of 1 TiB");
     if (size < span || size % SECTOR_BYTES)
         return fail_null(

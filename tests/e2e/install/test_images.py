@@ -63,6 +63,7 @@ BAD_IMAGES = {
     "cut raw": (lambda image: image[: 9 * MIB], {}, "truncated"),
     "cut gzip": (lambda image: gzip.compress(image, 1)[: 6 * MIB], {}, "truncated"),
     "too large": (lambda image: gzip.compress(image + bytes(9 * MIB), 1), {}, "too large"),
+    "over the limit": (lambda image: image[:458] + b"\xff" * 4 + image[462:], {}, "1 TiB"),
     "another board": (lambda image: image.replace(b"-pi-5", b"-pi-3"), {}, "another board"),
     "no image": (lambda image: b"<html>Sign in</html>", {}, "no disk image"),
 }
