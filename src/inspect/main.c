@@ -3,15 +3,20 @@
 #include <fcntl.h>
 #include <ifaddrs.h>
 #include <net/if.h>
+#include <netinet/in.h>
 #include <sched.h>
 #include <sys/pidfd.h>
 
+#include "base/file.h"
 #include "base/text.h"
+#include "base/util.h"
 #include "inspect/domain.h"
 #include "inspect/tools.h"
 #include "mcp/server.h"
 #include "net/wire.h"
 #include "tools/data.h"
+
+#define RECEIVE_BUFFER_BYTES (16 * MIB)
 
 static const Binding tools[] = {
     {&tool_ros2_topics, ros2_topics},
@@ -60,6 +65,25 @@ static bool has_only_loopback(void) {
     return only;
 }
 
+static int socket_option(int fd, int option) {
+    int value = 0;
+    getsockopt(fd, SOL_SOCKET, option, &value, &(socklen_t){sizeof value});
+    return value;
+}
+
+/* Lets a recording ride out a stall. Cyclone asks for less, and gets no more than
+ * net.core.rmem_max, which on most kernels is a fraction of one picture. Only root can go past
+ * that. */
+static void enlarge_receive_buffers(void) {
+    g_auto(GStrv) names = dir_list("/proc/self/fd");
+    for (char **name = names; *name; name++) {
+        int fd = (int)g_ascii_strtoll(*name, NULL, 10), size = RECEIVE_BUFFER_BYTES;
+        if (socket_option(fd, SO_PROTOCOL) == IPPROTO_UDP && socket_option(fd, SO_RCVBUF) < size &&
+            setsockopt(fd, SOL_SOCKET, SO_RCVBUFFORCE, &size, sizeof size) < 0)
+            setsockopt(fd, SOL_SOCKET, SO_RCVBUF, &size, sizeof size);
+    }
+}
+
 static bool join(int argc, char **argv, GError **error) {
     static char *app;
     int pid = 0;
@@ -92,6 +116,7 @@ int main(int argc, char **argv) {
         log_line("reins-ros: %s", error->message);
         return 1;
     }
+    enlarge_receive_buffers();
     loop_on_termination(shut_down, NULL);
     mcp_serve_stream(&server, wire_new(STDIN_FILENO, NULL), shut_down, NULL);
     int status = loop_run();

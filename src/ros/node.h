@@ -62,6 +62,9 @@ typedef void (*RosMessageFunc)(json_t *message, void *data);
  * if it has gone since. */
 uint64_t ros_sender(void);
 
+/* For such a callback: how many messages its publisher sent since the last one that arrived. */
+int64_t ros_missed(void);
+
 /* `on_message` may be NULL: then only what ros_latest() asks for is decoded. */
 typedef struct RosSubscription RosSubscription;
 RosSubscription *ros_subscribe(RosNode *node, const char *topic, const char *type, RosQos qos,

@@ -1,5 +1,6 @@
 #include "ros/sample.h"
 
+#include <dds/ddsi/q_misc.h>
 #include <dds/ddsi/q_protocol.h>
 #include <dds/ddsi/q_radmin.h>
 
@@ -39,8 +40,15 @@ static uint32_t little_endian(const uint8_t *bytes, size_t size) {
     return value;
 }
 
-/* Cyclone has no call for this, but it hands over the whole DATA submessage (RTPS 9.4.5.3), whose
- * inline parameters end where the payload starts. */
+/* Cyclone has no call for these two, but it hands over the whole DATA submessage (RTPS 9.4.5.3),
+ * with the number in our byte order. */
+static int64_t own_number(const struct nn_rdata *first) {
+    const Data_DataFrag_common_t *data =
+        (const void *)NN_RMSG_PAYLOADOFF(first->rmsg, NN_RDATA_SUBMSG_OFF(first));
+    return NN_RDATA_SUBMSG_OFF(first) ? (int64_t)fromSN(data->writerSN) : 0;
+}
+
+/* The inline parameters end where the payload starts. */
 static SampleId related_sample(const struct nn_rdata *first) {
     const uint8_t *packet = NN_RMSG_PAYLOAD(first->rmsg);
     size_t start = NN_RDATA_SUBMSG_OFF(first), end = NN_RDATA_PAYLOAD_OFF(first);
@@ -65,6 +73,7 @@ static struct ddsi_serdata *from_fragments(const struct ddsi_sertype *type,
                                            enum ddsi_serdata_kind kind,
                                            const struct nn_rdata *fragment, size_t size) {
     Sample *sample = allocate(type, kind, size);
+    sample->number = own_number(fragment);
     sample->answers = related_sample(fragment);
     /* Fragments come in order and may overlap. */
     for (size_t done = 0; fragment; fragment = fragment->nextfrag) {

@@ -13,6 +13,7 @@ typedef struct {
 
 typedef struct {
     struct ddsi_serdata base;
+    int64_t number;   /* its writer counts from 1; zero for a writer in this process */
     SampleId answers; /* the request that a Fast DDS reply names; otherwise zero */
     size_t size;
     uint8_t payload[];

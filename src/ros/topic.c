@@ -6,6 +6,8 @@
 #include "ros/cdr.h"
 #include "ros/endpoint.h"
 
+#define MAX_COUNTED_WRITERS 1024
+
 struct RosPublisher {
     Endpoint writer;
     const RosType *type;
@@ -18,6 +20,10 @@ struct RosSubscription {
     RosMessageFunc on_message;
     RosPayloadFunc on_payload;
     void *data;
+
+    /* While a message is delivered. */
+    GHashTable *last_numbers; /* by writer */
+    int64_t missed;
 
     GMutex lock;
     Sample *latest;
@@ -62,6 +68,17 @@ bool ros_publisher_flush(RosPublisher *publisher, double seconds) {
 /* Whose callback is running on this thread. */
 static _Thread_local RosSubscription *delivering;
 
+/* DDS passes over what a writer does not send again, and tells nobody. */
+static int64_t count_missed(GHashTable *last_numbers, dds_instance_handle_t writer,
+                            int64_t number) {
+    int64_t last =
+        (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(last_numbers, GSIZE_TO_POINTER(writer)));
+    if (!last && g_hash_table_size(last_numbers) == MAX_COUNTED_WRITERS)
+        g_hash_table_remove_all(last_numbers);
+    g_hash_table_insert(last_numbers, GSIZE_TO_POINTER(writer), GSIZE_TO_POINTER(number));
+    return last && number > last ? number - last - 1 : 0;
+}
+
 static void on_sample(Sample *sample, dds_instance_handle_t writer, void *data) {
     RosSubscription *subscription = data;
     g_mutex_lock(&subscription->lock);
@@ -72,6 +89,7 @@ static void on_sample(Sample *sample, dds_instance_handle_t writer, void *data) 
     g_mutex_unlock(&subscription->lock);
 
     delivering = subscription;
+    subscription->missed = count_missed(subscription->last_numbers, writer, sample->number);
     if (subscription->on_payload)
         subscription->on_payload(sample->payload, sample->size, subscription->data);
     g_autoptr(json_t) message =
@@ -87,6 +105,7 @@ static RosSubscription *subscribe(RosNode *node, const char *topic, const char *
                                   const RosSubscription *settings, GError **error) {
     RosSubscription *subscription = g_memdup2(settings, sizeof *settings);
     subscription->topic = g_strdup(topic);
+    subscription->last_numbers = g_hash_table_new(NULL, NULL);
     subscription->reader = (Endpoint){.on_sample = on_sample, .data = subscription};
     const EndpointSpec spec = {CHANNEL_TOPIC, topic, type, qos, NULL};
     if (!endpoint_open(&subscription->reader, node, &spec, error))
@@ -115,6 +134,7 @@ void ros_subscription_free(RosSubscription *subscription) {
         return;
     endpoint_close(&subscription->reader);
     sample_unref(subscription->latest);
+    g_hash_table_unref(subscription->last_numbers);
     g_free(subscription->topic);
     g_free(subscription);
 }
@@ -156,6 +176,10 @@ bool ros_latest_has_publisher(RosSubscription *subscription) {
 
 uint64_t ros_sender(void) {
     return latest_sender(delivering);
+}
+
+int64_t ros_missed(void) {
+    return delivering->missed;
 }
 
 static json_t *await_arrival(const Context *ctx, RosSubscription *subscription, unsigned seen,

@@ -41,6 +41,7 @@ static void track_free(Track *track) {
 
 static void on_payload(const void *payload, size_t size, void *data) {
     Track *track = data;
+    track->dropped += ros_missed();
     track->dropped +=
         !recorder_add(track->recorder, track->channel, track->feed->qos.latched, payload, size);
 }

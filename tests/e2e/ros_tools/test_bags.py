@@ -1,6 +1,11 @@
 """Recordings, read by the mcap and rosbags packages."""
 
 import hashlib
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 from mcap.reader import NonSeekingReader, make_reader
@@ -55,6 +60,45 @@ def test_a_bag_has_every_message_and_its_definitions(home, client, ask, node, pu
     assert client.call("data_list", show="bags")["bags"] == []
 
 
+def recorder_of(bag):
+    with open("/proc/locks") as locks:
+        (holder,) = (int(line.split()[4]) for line in locks if f":{bag.stat().st_ino} " in line)
+    return holder
+
+
+@pytest.fixture
+def burst():
+    argv = [sys.executable, Path(__file__).with_name("bursts.py")]
+    with subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as sender:
+
+        def send(count):
+            print(count, file=sender.stdin, flush=True)
+            return sender.stdout.readline()
+
+        yield send
+        sender.kill()
+
+
+def test_a_stalled_recorder_keeps_10_mb_and_counts_what_it_missed(home, client, ask, burst):
+    wait_until(lambda: ask("ros2_topic_info", topic="/burst")["verbose"], "it is seen")
+    call = client.begin_call("ros2_bag_record", name="a", duration_seconds=40, max_mib=35, **HOST)
+    burst(1)
+    stored = home.path / "data/bags/a.mcap"
+    recorder = recorder_of(stored)
+    os.kill(recorder, signal.SIGSTOP)
+    try:
+        burst(1000)
+    finally:
+        os.kill(recorder, signal.SIGCONT)
+    wait_until(lambda: burst(20) and client.answer(call), "the bag is full")
+
+    with stored.open("rb") as file:
+        numbers = [int(message.data) for message in decode(make_reader(file), "/burst")]
+    assert numbers[:200] == list(range(200))
+    (topic,) = client.finish_call(call)["topics"]
+    assert topic["dropped"] == numbers[-1] + 1 - len(numbers) > 0
+
+
 def test_a_bag_that_a_crash_cut_is_readable_up_to_the_cut(home, client, ask, node):
     def bag():
         return next(iter(client.call("data_list", show="bags")["bags"]), {"bytes": 0})
@@ -65,9 +109,7 @@ def test_a_bag_that_a_crash_cut_is_readable_up_to_the_cut(home, client, ask, nod
     wait_until(lambda: bag()["bytes"] > 2000, "some is written")
     assert bag()["state"] == "recording"
     stored = home.path / "data/bags/cut.mcap"
-    with open("/proc/locks") as locks:
-        (holder,) = (int(line.split()[4]) for line in locks if f":{stored.stat().st_ino} " in line)
-    kill(holder)
+    kill(recorder_of(stored))
     with pytest.raises(ToolError):
         client.finish_call(call)
     with stored.open("ab") as file:
