@@ -4,10 +4,12 @@ import contextlib
 import resource
 import select
 import socket
+import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
-from caps import capped
+from caps import capped, peak_mib
 from hub.conftest import hub, owner  # noqa: F401
 from hub.test_limits import join
 from support import wait_until
@@ -76,6 +78,39 @@ def test_a_login_s_relays(hub, home, owner):  # noqa: F811
         said = ask_often(client, "connect", token, organization="1", asset=str(asset))
     assert sum("ticket" in answer for answer in said) == 256
     assert all("ticket" in answer or "close some" in answer for answer in said)
+
+
+def test_a_hub_s_relays(hub, home, owner, held):  # noqa: F811
+    """The hub's clock is slowed, so that none lapses meanwhile. Its memory is measured but has no
+    hard cap, which would count 4,096 untouched stacks."""
+    (library,) = Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1")
+    hub.kill()
+    hub.home.env.update(LD_PRELOAD=str(library), FAKETIME="+0 x0.05")
+    hub.start()
+    device, client = Peer(hub), Peer(hub)
+    asset = join(home, device, "edge")
+    invitations = held(held(device.open("hello", asset_id=asset)[0]).makefile())
+    tokens = [client.redeem(client.code())["access_token"] for _ in range(17)]
+    # One takes six more descriptors once its ends have come. Where those run short, the rest wait.
+    joined = (resource.getrlimit(resource.RLIMIT_NOFILE)[1] - 4500) // 6
+
+    def connect(number):
+        return client.ask("connect", tokens[number % 17], organization="1", asset=str(asset))
+
+    began, ends = time.monotonic(), []
+    for number in range(4096):
+        ticket = connect(number)["ticket"]
+        assert ticket in invitations.readline()
+        for _ in range(2 * (number < joined)):
+            ends.append(held(client.dial()))
+            ends[-1].sendall(ticket.encode())
+    assert "a hub carries 4096" in connect(4096)
+    for near, far in zip(ends[::2], ends[1::2], strict=True):
+        near.sendall(b"!")
+        assert far.recv(1) == b"!"
+    took, most = time.monotonic() - began, peak_mib(hub.process.pid)
+    print(f"{took:.1f} s, and at most {most} MiB")
+    assert took < 180 and most < 256
 
 
 def test_a_fleet_and_its_labels(hub, owner):  # noqa: F811

@@ -9,10 +9,11 @@ from pathlib import Path
 import pytest
 from caps import capped
 from rig import named
+from ros.test_cyclone import peer
 from support import FIXTURES, otlp, wait_until
 from support.disks import MIB
 from support.rpc import ToolError
-from support.sim import ON_LOOPBACK
+from support.sim import ON_LOOPBACK, Sim
 
 HOST = {"scope": "host", "domain_id": 0}
 CDR = b"\0\1\0\0"
@@ -96,6 +97,12 @@ def test_transforms(local, within_caps, publish, monkeypatch):
         with pytest.raises(ToolError, match="f004999"):
             local.call("ros2_graph", frame="f004999", **find)
         assert local.call("nav2__get_pose")
+
+
+def test_goals_and_requests():
+    slowly = ("--speed", 0.2, "--distro", "humble")
+    with Sim("nav2", *slowly) as sim, peer("flood") as said, capped(sim.process.pid):
+        assert next(said) == 256
 
 
 def test_topics_in_a_bag(local, within_caps, start):

@@ -7,12 +7,11 @@ import time
 
 import pytest
 from guest_os.conftest import builder  # noqa: F401
-from guest_os.test_vm import patiently
 from strikes import is_over, outcome, succeeded
 from support import wait_until
 from support.apps import Device, kill
 from support.images import entry, image, tar
-from support.rpc import ToolError
+from support.rpc import ToolError, patiently
 
 PATIENCE = 900  # an emulated machine is slow
 PHASES = ("Sending", "Installing", "Waiting")  # as the progress notes begin

@@ -7,16 +7,7 @@ from support import wait_until
 from support.apps import Device
 from support.bundles import BUNDLES
 from support.hub import browse
-from support.rpc import ToolError, payload
-
-
-def patiently(client, tool, **arguments):
-    """Calls a tool that may take long, and follows its handle as a model would."""
-    result = client.call(tool, **arguments)
-    while result.get("status") == "running" and "handle" in result:
-        request = client.begin_call("wendy_wait", handle=result["handle"])
-        result = payload(client.response(request)["result"])
-    return result
+from support.rpc import ToolError, patiently, payload
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 """A stand-in for a Humble node on rmw_cyclonedds, on the DDS and CDR of the cyclonedds wheel.
-`drive` sends the simulated base a goal. `serve` is a Nav2 that claims success without moving, and
-prints what it is sent."""
+`drive` sends the simulated base a goal, and `flood` a thousand requests at a time. `serve` is a
+Nav2 that claims success without moving, and prints what it is sent."""
 
 import itertools
 import json
@@ -17,7 +17,7 @@ from cyclonedds.pub import DataWriter
 from cyclonedds.sub import DataReader
 from cyclonedds.topic import Topic
 
-QOS = Qos(Policy.Reliability.Reliable(10**8), Policy.History.KeepLast(20))
+QOS = Qos(Policy.Reliability.Reliable(10**8), Policy.History.KeepLast(1000))
 participant = DomainParticipant()
 
 
@@ -83,24 +83,49 @@ def taken(reader):
     return [sample for sample in reader.take(20) if sample.sample_info.valid_data]
 
 
-def call(part, *fields):
+def send(part, *each):
+    """Returns the reader of the replies, and the writer, which must be kept until they come."""
     (requests, replies), kinds = open_service("navigate_to_pose", part, (DataWriter, DataReader))
     while not (requests.get_matched_subscriptions() and replies.get_matched_publications()):
         time.sleep(0.01)
     # Without a clientid, nothing tells the server to wait for our reader.
     time.sleep(0.5)
-    requests.write(kinds[0](42, 1, *fields))
+    for number, fields in enumerate(each, 1):
+        requests.write(kinds[0](42, number, *fields))
+    return replies, requests
+
+
+def call(part, *fields):
+    replies, _ = send(part, fields)
     while not (answers := taken(replies)):
         time.sleep(0.01)
     assert (answers[0].client, answers[0].number) == (42, 1)
     return answers[0]
 
 
+def new_goal():
+    return uuid.uuid4().bytes, Placed(Header(Time(0, 0), "map"), [1.5, 0.5, 0, 0, 0, 0, 1]), ""
+
+
 def drive():
-    goal_id = uuid.uuid4().bytes
-    goal = Placed(Header(Time(0, 0), "map"), [1.5, 0.5, 0, 0, 0, 0, 1])
-    assert call("send_goal", goal_id, goal, "").accepted
-    print(json.dumps({"status": call("get_result", goal_id).status}), flush=True)
+    goal = new_goal()
+    assert call("send_goal", *goal).accepted
+    print(json.dumps({"status": call("get_result", goal[0]).status}), flush=True)
+
+
+def flood():
+    """Prints how many of the requests for one goal's result were answered."""
+    burst = send("send_goal", *(new_goal() for _ in range(1000)))
+    while taken(burst[0]):
+        time.sleep(0.01)
+    time.sleep(1)
+    goal = new_goal()
+    assert call("send_goal", *goal).accepted
+    replies, _ = send("get_result", *[goal[:1]] * 1000)
+    time.sleep(1)
+    call("cancel_goal", goal[0], Time(0, 0))
+    time.sleep(1)
+    print(len(replies.take(1000)), flush=True)
 
 
 def answer(name, part, request, goals):
@@ -137,4 +162,4 @@ def serve():
         time.sleep(0.02)
 
 
-{"drive": drive, "serve": serve}[sys.argv[1]]()
+{"drive": drive, "flood": flood, "serve": serve}[sys.argv[1]]()

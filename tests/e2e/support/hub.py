@@ -114,7 +114,9 @@ class Peer:
         return context
 
     def dial(self):
-        return socket.create_connection((self.hub.host, self.hub.port), 30, (self.source, 0))
+        line = socket.create_connection((self.hub.host, self.hub.port), 30, (self.source, 0))
+        line.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return line
 
     def open(self, call, token=None, **arguments):
         """The line, and the answer."""

@@ -103,3 +103,12 @@ class StdioClient:
         """Ends the session as a client does, and returns the server's exit status."""
         self.process.stdin.close()
         return self.process.wait(20)
+
+
+def patiently(client, tool, **arguments):
+    """Calls a tool that may take long, and follows its handle as a model would."""
+    result = client.call(tool, **arguments)
+    while result.get("status") == "running" and "handle" in result:
+        request = client.begin_call("wendy_wait", handle=result["handle"])
+        result = payload(client.response(request)["result"])
+    return result
