@@ -2,6 +2,7 @@
 
 import random
 import subprocess
+import threading
 
 import pytest
 from support import wait_until
@@ -10,7 +11,7 @@ from support.jobs import Job
 from support.rpc import ToolError, payload
 
 ADDRESS = "127.0.0.1:7460"
-QEMU = """qemu-system-x86_64 -nodefaults -display none -machine q35 -accel tcg -m 1024
+QEMU = """qemu-system-x86_64 -nodefaults -display none -machine q35 -accel tcg -m 1024 -no-reboot
     -cpu qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt,+rdrand -bios /usr/share/ovmf/OVMF.fd
     -nic user,model=virtio-net-pci,hostfwd=tcp:127.0.0.1:7460-:7460 -device virtio-rng-pci"""
 
@@ -18,17 +19,27 @@ QEMU = """qemu-system-x86_64 -nodefaults -display none -machine q35 -accel tcg -
 class Machine:
     def __init__(self, folder):
         self.disk, self.console = Loop(folder / "disk", 4096, dirty_mib=2200), folder / "console"
-        self.process = None
+        self.process, self.off = None, threading.Event()
+        self.power = threading.Thread(target=self._run)
 
-    def switch_on(self):
+    def _run(self):
+        """Each boot has a new QEMU, since an emulated warm reset can hang."""
         drive = f"if=virtio,format=raw,file={self.disk.device}"
         argv = [*QEMU.split(), "-drive", drive, "-serial", f"file:{self.console}"]
-        self.process = subprocess.Popen(argv)
+        while not self.off.is_set():
+            with subprocess.Popen(argv) as self.process:
+                while self.process.poll() is None:
+                    if self.off.wait(0.1):
+                        self.process.kill()
+            assert self.off.is_set() or self.process.returncode == 0
+
+    def switch_on(self):
+        self.power.start()
 
     def cut_power(self):
+        self.off.set()
         if self.process:
-            self.process.kill()
-            self.process.wait()
+            self.power.join()
 
 
 @pytest.fixture
