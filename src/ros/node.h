@@ -62,7 +62,8 @@ typedef void (*RosMessageFunc)(json_t *message, void *data);
  * if it has gone since. */
 uint64_t ros_sender(void);
 
-/* For such a callback: how many messages its publisher sent since the last one that arrived. */
+/* For such a callback, which asks once for every message: how many its publisher sent since the
+ * last one that arrived. */
 int64_t ros_missed(void);
 
 /* `on_message` may be NULL: then only what ros_latest() asks for is decoded. */

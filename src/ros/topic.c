@@ -21,9 +21,7 @@ struct RosSubscription {
     RosPayloadFunc on_payload;
     void *data;
 
-    /* While a message is delivered. */
-    GHashTable *last_numbers; /* by writer */
-    int64_t missed;
+    GHashTable *last_numbers; /* by writer; only for ros_missed() */
 
     GMutex lock;
     Sample *latest;
@@ -68,17 +66,6 @@ bool ros_publisher_flush(RosPublisher *publisher, double seconds) {
 /* Whose callback is running on this thread. */
 static _Thread_local RosSubscription *delivering;
 
-/* DDS passes over what a writer does not send again, and tells nobody. */
-static int64_t count_missed(GHashTable *last_numbers, dds_instance_handle_t writer,
-                            int64_t number) {
-    int64_t last =
-        (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(last_numbers, GSIZE_TO_POINTER(writer)));
-    if (!last && g_hash_table_size(last_numbers) == MAX_COUNTED_WRITERS)
-        g_hash_table_remove_all(last_numbers);
-    g_hash_table_insert(last_numbers, GSIZE_TO_POINTER(writer), GSIZE_TO_POINTER(number));
-    return last && number > last ? number - last - 1 : 0;
-}
-
 static void on_sample(Sample *sample, dds_instance_handle_t writer, void *data) {
     RosSubscription *subscription = data;
     g_mutex_lock(&subscription->lock);
@@ -89,7 +76,6 @@ static void on_sample(Sample *sample, dds_instance_handle_t writer, void *data) 
     g_mutex_unlock(&subscription->lock);
 
     delivering = subscription;
-    subscription->missed = count_missed(subscription->last_numbers, writer, sample->number);
     if (subscription->on_payload)
         subscription->on_payload(sample->payload, sample->size, subscription->data);
     g_autoptr(json_t) message =
@@ -178,8 +164,17 @@ uint64_t ros_sender(void) {
     return latest_sender(delivering);
 }
 
+/* DDS passes over what a writer does not send again, and tells nobody. */
 int64_t ros_missed(void) {
-    return delivering->missed;
+    HOLD(&delivering->lock);
+    GHashTable *last_numbers = delivering->last_numbers;
+    void *writer = GSIZE_TO_POINTER(delivering->writer);
+    int64_t number = delivering->latest->number;
+    int64_t last = (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(last_numbers, writer));
+    if (!last && g_hash_table_size(last_numbers) == MAX_COUNTED_WRITERS)
+        g_hash_table_remove_all(last_numbers);
+    g_hash_table_insert(last_numbers, writer, GSIZE_TO_POINTER(number));
+    return last && number > last ? number - last - 1 : 0;
 }
 
 static json_t *await_arrival(const Context *ctx, RosSubscription *subscription, unsigned seen,
