@@ -10,7 +10,7 @@ from mcap.reader import make_reader
 from rig import named
 from support import wait_until
 from support.disks import MIB, run
-from support.rpc import ToolError
+from support.rpc import ToolError, follow
 from test_disk import disk  # noqa: F401
 
 HOST = {"scope": "host", "domain_id": 0}
@@ -38,9 +38,7 @@ def begin(local, **options):
 
 
 def finish(local, request):
-    bag = local.client.finish_call(request)
-    while "handle" in bag:
-        bag = local.call("wendy_wait", handle=bag["handle"])
+    bag = follow(local.client, local.client.finish_call(request))
     with (local.data / "bags/a.mcap").open("rb") as file:
         stored = make_reader(file).get_summary().statistics.message_count
     assert stored == bag["topics"][0]["messages"]

@@ -106,8 +106,11 @@ class StdioClient:
 
 
 def patiently(client, tool, **arguments):
-    """Calls a tool that may take long, and follows its handle as a model would."""
-    result = client.call(tool, **arguments)
+    return follow(client, client.call(tool, **arguments))
+
+
+def follow(client, result):
+    """Follows the handle of a call that is taking long, as a model would."""
     while result.get("status") == "running" and "handle" in result:
         request = client.begin_call("wendy_wait", handle=result["handle"])
         result = payload(client.response(request)["result"])
